@@ -1,0 +1,44 @@
+//! Recipes for [`vck`]. Each is one folder: use it from here, or copy it into your `src/`.
+#![warn(missing_docs)]
+
+// Canvas
+pub mod debug_lines;
+pub mod sprites;
+#[cfg(feature = "text")]
+pub mod text;
+#[cfg(feature = "ui")]
+pub mod ui;
+
+// Assets
+#[cfg(feature = "models")]
+pub mod animation;
+#[cfg(feature = "models")]
+pub mod models;
+
+// Batching
+pub mod bindless;
+#[cfg(feature = "batching")]
+pub mod indirect;
+#[cfg(feature = "batching")]
+pub mod mesh_pool;
+
+// Lighting
+pub mod lights;
+pub mod materials;
+pub mod post;
+pub mod shadows;
+pub mod skybox;
+
+// View
+pub mod cameras;
+pub mod frustum_culling;
+pub mod picking;
+
+// Nature
+pub mod fog;
+
+// World
+#[cfg(feature = "renderer")]
+pub mod renderer;
+#[cfg(feature = "renderer")]
+pub mod scene;

@@ -1,0 +1,111 @@
+//! What the tests share: a GPU under validation, running real programs, and golden pictures.
+
+mod run;
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use anyhow::Result;
+pub use run::{Run, Runner, cargo, example_path};
+use vck::{Error, Gpu, GpuInfo, Picture, Settings, Tolerance, ash};
+
+/// The root of the workspace.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("the harness is two levels down")
+}
+
+/// Says what a test leaves out, and why. In CI that fails the test.
+pub fn skip(what: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must not skip: {what}");
+    let test = std::thread::current();
+    // Not `eprintln!`, which the test runner would hide.
+    let _ = writeln!(std::io::stderr(), "SKIPPED in {}: {what}", test.name().unwrap_or("a test"));
+}
+
+/// The value, or None after a [`skip`] if the GPU lacks a feature that it needs.
+pub fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.downcast_ref(), Some(Error::MissingFeatures(_))) => {
+            skip(&format!("{error:#}"));
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+/// Whether the validation layer is installed. Its lack is a [`skip`], noted once.
+pub fn has_validation() -> bool {
+    static FOUND: LazyLock<bool> = LazyLock::new(|| {
+        // SAFETY: loads the system's Vulkan loader and asks it a question.
+        let layers = unsafe {
+            ash::Entry::load()
+                .ok()
+                .and_then(|entry| entry.enumerate_instance_layer_properties().ok())
+        };
+        let found = layers
+            .iter()
+            .flatten()
+            .any(|it| it.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"));
+        if !found {
+            skip("all validation, since VK_LAYER_KHRONOS_validation is not installed");
+        }
+        found
+    });
+    *FOUND
+}
+
+/// Headless settings with validation on. `VCK_GPU` picks the GPU.
+pub fn settings() -> Settings {
+    let loaded = Settings::default().load().expect("the VCK_* variables are valid");
+    Settings {
+        headless: true,
+        validation: has_validation(),
+        hot_reload: false,
+        gpu: loaded.gpu,
+        ..Settings::default()
+    }
+}
+
+/// A GPU of the test's own, under core and synchronization validation. A validation error fails
+/// the next submission.
+pub fn gpu() -> Result<Gpu> {
+    Gpu::new(&settings(), None, GpuInfo::default())
+}
+
+/// A folder of the public test files, or None after a [`skip`] if `VCK_CORPUS` is not set.
+pub fn corpus(folder: &str) -> Option<PathBuf> {
+    let corpus = std::env::var_os("VCK_CORPUS").map(|path| Path::new(&path).join(folder));
+    corpus.or_else(|| {
+        skip("public test files, since VCK_CORPUS is not set");
+        None
+    })
+}
+
+/// Fails unless the picture matches `tests/golden/NAME.png`.
+pub fn golden(name: &str, picture: &Picture) -> Result<()> {
+    picture.check_golden(root().join(format!("tests/golden/{name}.png")), Tolerance::ANY_GPU)
+}
+
+/// Asserts that the result is an error whose message has each of `words`.
+#[track_caller]
+pub fn assert_error<T>(result: Result<T>, words: &[&str]) {
+    let Err(error) = result else { panic!("expected an error that says {words:?}") };
+    let message = format!("{error:#}");
+    for word in words {
+        assert!(message.contains(word), "`{word}` is not in: {message}");
+    }
+}
+
+/// Asserts that no channel of a pixel is further than `within` from the expected one.
+#[track_caller]
+pub fn assert_pixel(picture: &Picture, [x, y]: [u32; 2], expected: [u8; 3], within: u8) {
+    let found = picture.pixel(x, y);
+    let close = found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= within);
+    assert!(close, "the pixel at ({x}, {y}) is {found:?}, not within {within} of {expected:?}");
+}

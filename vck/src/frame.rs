@@ -1,0 +1,200 @@
+//! Frames, and how many of them are in flight.
+
+use std::{
+    collections::VecDeque,
+    ops::{Deref, DerefMut},
+};
+
+use anyhow::{Result, ensure};
+use glam::UVec2;
+
+use crate::{
+    Clock, Commands, Gpu, Input, Load, Outcome, Pass, Recorder, Span, Submission, Swapchain,
+    Target, Window, commands::Recording,
+};
+
+/// Keeps the CPU at most a number of frames ahead of the GPU.
+///
+/// Each frame has its own command buffer, scratch memory and descriptors, which are reused once
+/// the timeline semaphore shows that it has run.
+pub struct FrameScheduler {
+    gpu: Gpu,
+    frames_in_flight: usize,
+    in_flight: VecDeque<Submission>,
+    /// The newest frame that has been waited for.
+    settled: Submission,
+}
+
+impl FrameScheduler {
+    /// A scheduler that lets this many frames be recorded or running at once.
+    pub fn new(gpu: &Gpu, frames_in_flight: u32) -> Result<Self> {
+        ensure!(frames_in_flight > 0, "`frames_in_flight` must be at least 1");
+        let frames_in_flight = frames_in_flight as usize;
+        Ok(Self {
+            gpu: gpu.clone(),
+            frames_in_flight,
+            in_flight: VecDeque::new(),
+            settled: Submission::default(),
+        })
+    }
+
+    /// Waits until there is room for a frame, and starts its commands. This and
+    /// [`submit`](Self::submit) pace work that has no window.
+    pub fn begin(&mut self) -> Result<Commands> {
+        while self.in_flight.len() >= self.frames_in_flight {
+            let _span = self.gpu.span("wait for the GPU");
+            self.gpu.wait_for(self.in_flight[0])?;
+            self.settled = self.in_flight.pop_front().unwrap_or_default();
+        }
+        self.gpu.reload_shaders();
+        let mut commands = self.gpu.commands()?;
+        commands.settled = Some(self.settled);
+        commands.recording.timers.is_frame = true;
+        Ok(commands)
+    }
+
+    /// Submits commands from [`begin`](Self::begin), and counts them as a frame in flight.
+    pub fn submit(&mut self, commands: Commands) -> Result<Submission> {
+        self.gpu.owns(commands.gpu.0.id, "the frame")?;
+        let submission = commands.submit()?;
+        self.in_flight.push_back(submission);
+        Ok(submission)
+    }
+
+    /// Starts a frame for a window: waits for room, acquires an image, and moves input and clock on.
+    ///
+    /// Gives None when there is nothing to draw into, as while minimised. Poll and ask again; the
+    /// input is kept for the next frame.
+    pub fn frame<'a>(
+        &'a mut self,
+        window: &'a mut Window,
+        swapchain: &'a mut Swapchain,
+    ) -> Result<Option<Frame<'a>>> {
+        let span = self.gpu.span("frame");
+        let mut commands = self.begin()?;
+        commands.held = true;
+        let acquiring = self.gpu.span("acquire");
+        let Some(target) = swapchain.acquire(window.size(), &mut commands)? else {
+            return Ok(None);
+        };
+        drop(acquiring);
+        window.begin_frame(target.size())?;
+        let ticket = commands.recording.ticket;
+        Ok(Some(Frame {
+            commands,
+            ticket,
+            target,
+            window,
+            swapchain,
+            scheduler: self,
+            _span: span,
+        }))
+    }
+}
+
+/// One frame: its input and time, its target, and the [`Commands`] that it derefs to.
+///
+/// Dropping it without [`present`](Self::present) abandons it, and harms nothing.
+pub struct Frame<'a> {
+    commands: Commands,
+    ticket: u64,
+    target: Target,
+    window: &'a mut Window,
+    swapchain: &'a mut Swapchain,
+    scheduler: &'a mut FrameScheduler,
+    _span: Span,
+}
+
+impl Frame<'_> {
+    /// Records a pass into the window, cleared to a linear colour or with [`Load::Keep`] over what
+    /// an earlier pass of this frame drew.
+    pub fn render<R: Outcome>(
+        &mut self,
+        load: impl Into<Load>,
+        record: impl FnOnce(&mut Pass<'_>) -> R,
+    ) -> Result<()> {
+        self.commands.pass(self.target.pass("render", load), record)
+    }
+
+    /// The window's target, for this frame alone.
+    pub fn target(&self) -> Target {
+        self.target.clone()
+    }
+
+    /// The target's size in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.target.size()
+    }
+
+    /// The target's width over its height.
+    pub fn aspect(&self) -> f32 {
+        self.target.aspect()
+    }
+
+    /// What the user did since the last frame.
+    pub fn input(&self) -> &Input {
+        self.window.input()
+    }
+
+    /// The frame's number, and its fixed updates.
+    pub fn clock(&self) -> &Clock {
+        self.window.clock()
+    }
+
+    /// Seconds since the last frame, and a quarter at most.
+    pub fn dt(&self) -> f32 {
+        self.clock().dt()
+    }
+
+    /// Seconds since the program began.
+    pub fn time(&self) -> f32 {
+        self.clock().time() as f32
+    }
+
+    /// The window.
+    pub fn window(&mut self) -> &mut Window {
+        self.window
+    }
+
+    /// Changes the present mode from the next frame on.
+    pub fn set_present_mode(&mut self, mode: ash::vk::PresentModeKHR) {
+        self.swapchain.set_present_mode(mode);
+    }
+
+    /// Ends the program after this frame.
+    pub fn quit(&mut self) {
+        self.window.close();
+    }
+
+    /// Submits the frame and shows it. [`App`](crate::App) does this for you.
+    pub fn present(self) -> Result<Submission> {
+        ensure!(
+            self.commands.recording.ticket == self.ticket,
+            "the frame's commands were swapped for others"
+        );
+        let _span = self.commands.gpu.span("present");
+        let submission = self.swapchain.present(&self.target, self.commands)?;
+        self.scheduler.in_flight.push_back(submission);
+        Ok(submission)
+    }
+}
+
+impl Deref for Frame<'_> {
+    type Target = Commands;
+
+    fn deref(&self) -> &Commands {
+        &self.commands
+    }
+}
+
+impl DerefMut for Frame<'_> {
+    fn deref_mut(&mut self) -> &mut Commands {
+        &mut self.commands
+    }
+}
+
+impl Recorder for Frame<'_> {
+    fn parts(&mut self) -> (&Gpu, &mut Recording) {
+        self.commands.parts()
+    }
+}

@@ -1,0 +1,96 @@
+//! A thin Vulkan kit: window, device, swapchain, frames, resources, pipelines and math.
+//!
+//! Start with [`App`]. It is a short composition of [`Window`], [`Gpu`], [`Swapchain`] and
+//! [`FrameScheduler`], which you can also drive yourself. Work is recorded into [`Commands`], and
+//! draws into a [`Pass`].
+//!
+//! # Safety
+//!
+//! Safe calls keep Vulkan's host-side rules and lifetimes, or return an error. Anything may be
+//! dropped at any time: a handle is destroyed once all work that could use it has finished.
+//!
+//! What runs on the GPU is trusted: shaders, device addresses, index values and indirect
+//! arguments. Robust buffer access is on, so a shader that reads or writes past the end of a bound
+//! buffer harms nothing else.
+//!
+//! Raw Vulkan calls can be mixed in, under three rules that the `unsafe` functions here refer to:
+//!
+//! - An image is in its [resting layout](Image::layout) whenever the kit sees it.
+//! - The queue is touched only inside [`Gpu::with_queue`].
+//! - A handle that the kit made is destroyed only by the kit. Its owner must be alive when a
+//!   command that uses it is recorded, and may be dropped right after.
+#![warn(missing_docs)]
+
+// Lets the macros name this crate from inside it.
+extern crate self as vck;
+
+mod app;
+mod commands;
+mod error;
+mod format;
+mod frame;
+mod gpu;
+pub mod layout;
+pub mod math;
+mod mesh;
+mod pass;
+mod picture;
+mod pipeline;
+mod resource;
+mod settings;
+mod shader;
+pub mod shapes;
+mod swapchain;
+mod window;
+
+pub use {anyhow, ash, ash::vk, glam, glfw};
+
+pub use app::{App, Program};
+pub use commands::{Commands, Lease, Readback, Recorder};
+pub use error::Error;
+pub use frame::{Frame, FrameScheduler};
+pub use gpu::{
+    Destroy, Features, Gpu, GpuInfo, MemoryUse, Moment, Owned, RawDevice, Span, Submission, Timing,
+};
+pub use layout::Layout;
+pub use mesh::{Geometry, Mesh, Vertex};
+pub use pass::{Bind, Compute, ComputePass, Graphics, Index, Load, Outcome, Pass, PassInfo};
+pub use picture::{Picture, Tolerance};
+pub use pipeline::{
+    ComputeBuilder, Constant, DescriptorSet, GraphicsBuilder, Pipeline, SetLayout, blend,
+};
+pub use resource::{
+    Buffer, Image, ImageInfo, Region, Sampler, SamplerInfo, Slice, Target, TargetLayout, UniformSet,
+};
+pub use settings::Settings;
+#[doc(hidden)]
+pub use shader::EmbeddedFile;
+pub use shader::Shader;
+pub use swapchain::Swapchain;
+pub use window::{Clock, Event, Input, Key, MouseButton, Window};
+
+/// Implements [`trait@Layout`] for a `#[repr(C)]` struct whose fields all implement it.
+pub use vck_macros::Layout;
+
+/// Embeds a GLSL or SPIR-V file, and the files that it includes, as a [`Shader`].
+///
+/// The path is relative to the Rust file that names it, and `#include "…"` paths to the including
+/// file. Editing any of them rebuilds the crate, and reloads the pipeline in a running debug build.
+pub use vck_macros::shader;
+
+/// What most programs use: `use vck::prelude::*`.
+pub mod prelude {
+    pub use glam::{
+        IVec2, IVec3, IVec4, Mat3, Mat3A, Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4, ivec2,
+        uvec2, uvec3, vec2, vec3, vec4,
+    };
+
+    pub use crate::{
+        App, Buffer, Commands, ComputePass, Frame, Geometry, Gpu, Image, ImageInfo, Input, Key,
+        Layout, Load, Mesh, MouseButton, Pass, PassInfo, Pipeline, Program, Readback, Recorder,
+        Region, Sampler, SamplerInfo, Settings, Shader, Slice, Target, TargetLayout, UniformSet,
+        Vertex, Window, blend,
+        math::{look_at, orthographic, perspective, perspective_reversed, srgb},
+        shader, shapes, vk,
+    };
+}

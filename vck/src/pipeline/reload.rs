@@ -1,0 +1,127 @@
+//! Hot reload: rebuilding pipelines whose shader files have changed.
+//!
+//! Files are polled by path. That sees a save in place and a save by rename alike, on every
+//! platform, and needs no thread.
+
+use std::{
+    cell::RefCell,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak, atomic::Ordering},
+    time::{Duration, Instant, SystemTime},
+};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+
+use super::{Shared, build::Description};
+use crate::Gpu;
+
+const POLL_PERIOD: Duration = Duration::from_millis(100);
+
+/// The time and size of a file, if it is there.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// The files that one build of a pipeline has read.
+pub(crate) struct Watched {
+    /// Embedded files are read from where they were embedded from.
+    pub from_disk: bool,
+    files: Option<RefCell<Vec<(PathBuf, Stamp)>>>,
+}
+
+impl Watched {
+    pub(super) fn new(watch: bool, from_disk: bool) -> Self {
+        Self { from_disk, files: watch.then(RefCell::default) }
+    }
+
+    pub fn note(&self, path: &Path) {
+        if let Some(mut files) = self.files.as_ref().map(RefCell::borrow_mut)
+            && !files.iter().any(|(known, _)| known == path)
+        {
+            files.push((path.to_owned(), stamp(path)));
+        }
+    }
+
+    /// Stamps the file before reading it, so that a save in between counts as a further change.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.note(path);
+        fs::read(path).with_context(|| format!("reading {}", path.display()))
+    }
+
+    fn into_files(self) -> Vec<(PathBuf, Stamp)> {
+        self.files.unwrap_or_default().into_inner()
+    }
+}
+
+pub(super) struct Source {
+    description: Description,
+    files: Mutex<Vec<(PathBuf, Stamp)>>,
+}
+
+impl Source {
+    pub fn new(description: Description, watched: Watched) -> Self {
+        Self { description, files: Mutex::new(watched.into_files()) }
+    }
+}
+
+/// The pipelines of a GPU, and when their files were last looked at.
+#[derive(Default)]
+pub(crate) struct Watcher(Mutex<(Vec<Weak<Shared>>, Option<Instant>)>);
+
+impl Watcher {
+    pub(super) fn add(&self, pipeline: &Arc<Shared>) {
+        let pipelines = &mut self.0.lock().0;
+        pipelines.retain(|pipeline| pipeline.strong_count() > 0);
+        pipelines.push(Arc::downgrade(pipeline));
+    }
+}
+
+impl Gpu {
+    /// With hot reload on, rebuilds the pipelines whose files have changed. It looks ten times a
+    /// second at most, and each frame calls it.
+    ///
+    /// An edit that does not compile, or that changes what the program must bind or push, is
+    /// logged, and the last good pipeline stays.
+    pub fn reload_shaders(&self) {
+        let Some(watcher) = &self.0.watcher else { return };
+        let (pipelines, polled) = &mut *watcher.0.lock();
+        if polled.is_some_and(|time| time.elapsed() < POLL_PERIOD) {
+            return;
+        }
+        for pipeline in pipelines.iter().filter_map(Weak::upgrade) {
+            if let Err(error) = pipeline.reload(self) {
+                log::error!("{error:#}\nkeeping the last good pipeline");
+            }
+        }
+        *polled = Some(Instant::now());
+    }
+}
+
+impl Shared {
+    fn reload(&self, gpu: &Gpu) -> Result<()> {
+        let Some(Source { description, files }) = &self.source else { return Ok(()) };
+        let mut files = files.lock();
+        if files.iter().all(|(path, old)| stamp(path) == *old) {
+            return Ok(());
+        }
+        let watched = Watched::new(true, true);
+        // A build that fails early does not reach every file.
+        files.iter().for_each(|(path, _)| watched.note(path));
+        let built = description.build(gpu, &watched);
+        *files = watched.into_files();
+
+        let (built, old) = (built?, self.built.read().clone());
+        let given = old.given.load(Ordering::Relaxed);
+        let fits = built.interface.check_replaces(&old.interface, given);
+        fits.with_context(|| format!("`{}` needs the program rebuilt", built.name))?;
+        built.given.store(given, Ordering::Relaxed);
+        log::info!("reloaded `{}`", built.name);
+        *self.built.write() = Arc::new(built);
+        Ok(())
+    }
+}

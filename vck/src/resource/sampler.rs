@@ -1,0 +1,124 @@
+//! Samplers.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use ash::vk;
+
+use crate::{Gpu, Owned, error::During};
+
+/// How a [`Sampler`] reads an image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SamplerInfo {
+    /// Between texels, up close.
+    pub mag: vk::Filter,
+    /// Between texels, far away.
+    pub min: vk::Filter,
+    /// Between mips. With none, only the first is read.
+    pub mips: Option<vk::SamplerMipmapMode>,
+    /// Past the edges, across and down.
+    pub address: [vk::SamplerAddressMode; 2],
+    /// The colour past the edges, for `CLAMP_TO_BORDER`.
+    pub border: vk::BorderColor,
+    /// The most samples to take on slanted surfaces. It is cut to what the GPU can do.
+    pub anisotropy: f32,
+    /// The comparison that a shadow sampler makes.
+    pub compare: Option<vk::CompareOp>,
+}
+
+impl SamplerInfo {
+    /// Smooth between texels and mips, and repeating.
+    pub const LINEAR: Self = Self {
+        mag: vk::Filter::LINEAR,
+        min: vk::Filter::LINEAR,
+        mips: Some(vk::SamplerMipmapMode::LINEAR),
+        address: [vk::SamplerAddressMode::REPEAT; 2],
+        border: vk::BorderColor::FLOAT_TRANSPARENT_BLACK,
+        anisotropy: 1.0,
+        compare: None,
+    };
+
+    /// The nearest texel of the nearest mip, and repeating.
+    pub const NEAREST: Self = Self {
+        mag: vk::Filter::NEAREST,
+        min: vk::Filter::NEAREST,
+        mips: Some(vk::SamplerMipmapMode::NEAREST),
+        ..Self::LINEAR
+    };
+
+    /// Stretches the edges instead of repeating.
+    pub const fn clamp(self) -> Self {
+        Self { address: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], ..self }
+    }
+
+    /// Sets the anisotropy.
+    pub const fn anisotropy(self, anisotropy: f32) -> Self {
+        Self { anisotropy, ..self }
+    }
+
+    /// Makes it a shadow sampler.
+    pub const fn compare(self, compare: vk::CompareOp) -> Self {
+        Self { compare: Some(compare), ..self }
+    }
+
+    pub(crate) fn blends(&self) -> bool {
+        [self.mag, self.min].contains(&vk::Filter::LINEAR)
+            || self.mips == Some(vk::SamplerMipmapMode::LINEAR)
+    }
+}
+
+/// A way to read images, which any number of them can share. Clones are cheap.
+#[derive(Clone)]
+pub struct Sampler(Arc<(Owned<vk::Sampler>, SamplerInfo)>);
+
+impl Sampler {
+    /// A sampler that works as `info` says.
+    pub fn new(gpu: &Gpu, info: SamplerInfo) -> Result<Self> {
+        let [u, v] = info.address;
+        ensure!(
+            info.address.iter().all(|&mode| mode <= vk::SamplerAddressMode::CLAMP_TO_BORDER)
+                || gpu.features().v12.sampler_mirror_clamp_to_edge == vk::TRUE,
+            "MIRROR_CLAMP_TO_EDGE needs the sampler_mirror_clamp_to_edge feature"
+        );
+        let anisotropy = info.anisotropy.min(gpu.limits().max_sampler_anisotropy);
+        let create = vk::SamplerCreateInfo::default()
+            .mag_filter(info.mag)
+            .min_filter(info.min)
+            .mipmap_mode(info.mips.unwrap_or(vk::SamplerMipmapMode::NEAREST))
+            // A quarter stays in the first mip, yet tells `min` from `mag`.
+            .max_lod(if info.mips.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .address_mode_w(v)
+            .border_color(info.border)
+            .anisotropy_enable(
+                anisotropy > 1.0 && gpu.features().core.sampler_anisotropy == vk::TRUE,
+            )
+            .max_anisotropy(anisotropy)
+            .compare_enable(info.compare.is_some())
+            .compare_op(info.compare.unwrap_or_default());
+        // SAFETY: what needs a feature is on only with it.
+        let sampler = unsafe {
+            Owned::new(
+                gpu,
+                gpu.device().create_sampler(&create, None).during("creating a sampler")?,
+            )
+        };
+        Ok(Self(Arc::new((sampler, info))))
+    }
+
+    /// The raw sampler.
+    pub fn handle(&self) -> vk::Sampler {
+        self.0.0.handle()
+    }
+
+    /// How it works.
+    pub fn info(&self) -> &SamplerInfo {
+        &self.0.1
+    }
+
+    /// The GPU that it belongs to.
+    pub fn gpu(&self) -> &Gpu {
+        self.0.0.gpu()
+    }
+}

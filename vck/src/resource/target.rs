@@ -1,0 +1,172 @@
+//! Sets of attachments that are drawn into together.
+
+use std::{fmt, sync::Arc};
+
+use anyhow::{Result, ensure};
+use ash::vk;
+use glam::UVec2;
+
+use super::{Image, ImageInfo};
+use crate::{Gpu, Load, PassInfo, pass::MAX_COLORS};
+
+/// The formats and sample count of a pass, which a pipeline is built for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetLayout {
+    /// `UNDEFINED` after the last.
+    colors: [vk::Format; MAX_COLORS],
+    /// The depth format, if there is depth.
+    pub depth: Option<vk::Format>,
+    /// Samples per pixel.
+    pub samples: u32,
+}
+
+impl TargetLayout {
+    /// Up to eight colour formats, with no depth and one sample.
+    pub fn new<const N: usize>(colors: [vk::Format; N]) -> Self {
+        const { assert!(N <= MAX_COLORS, "a pass has at most eight colour attachments") };
+        Self::of(colors)
+    }
+
+    pub(crate) fn of(formats: impl IntoIterator<Item = vk::Format>) -> Self {
+        let mut colors = [vk::Format::UNDEFINED; MAX_COLORS];
+        colors.iter_mut().zip(formats).for_each(|(slot, format)| *slot = format);
+        Self { colors, depth: None, samples: 1 }
+    }
+
+    /// Adds depth, usually of [`Gpu::depth_format`].
+    pub fn depth(self, format: vk::Format) -> Self {
+        Self { depth: Some(format), ..self }
+    }
+
+    /// Sets the samples per pixel.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// The colour formats.
+    pub fn colors(&self) -> &[vk::Format] {
+        let count =
+            self.colors.iter().take_while(|&&format| format != vk::Format::UNDEFINED).count();
+        &self.colors[..count]
+    }
+}
+
+impl fmt::Display for TargetLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "colour {:?}, ", self.colors())?;
+        match self.depth {
+            Some(format) => write!(f, "depth {format:?}")?,
+            None => write!(f, "no depth")?,
+        }
+        write!(f, ", {} sample(s)", self.samples)
+    }
+}
+
+/// Something to draw into: colour images, with the depth and multisampled images that go with
+/// them. A frame has one for the window. Clones are cheap and share the images.
+#[derive(Clone)]
+pub struct Target(Arc<Images>);
+
+struct Images {
+    size: UVec2,
+    layout: TargetLayout,
+    colors: Vec<Image>,
+    /// One for each colour, or none.
+    multisampled: Vec<Image>,
+    depth: Option<Image>,
+}
+
+impl Target {
+    /// An off-screen target, whose colours and depth can be sampled afterwards.
+    pub fn new(gpu: &Gpu, size: UVec2, layout: TargetLayout) -> Result<Self> {
+        let color = |&format| {
+            Ok(Image::new(gpu, ImageInfo::new(size, format).attachment())?.named("target colour"))
+        };
+        let colors = layout.colors().iter().map(color).collect::<Result<_>>()?;
+        Self::complete(gpu, size, layout, colors)
+    }
+
+    /// A target that ends up in an image of yours, such as one face of a cube. It makes its own
+    /// depth and multisampled images.
+    pub fn around(color: &Image, depth: Option<vk::Format>, samples: u32) -> Result<Self> {
+        let layout = TargetLayout { depth, samples, ..TargetLayout::new([color.format()]) };
+        Self::complete(color.gpu(), color.size(), layout, vec![color.clone()])
+    }
+
+    fn complete(gpu: &Gpu, size: UVec2, layout: TargetLayout, colors: Vec<Image>) -> Result<Self> {
+        ensure!(!colors.is_empty() || layout.depth.is_some(), "a target needs colour or depth");
+        let info = |format| ImageInfo::new(size, format).samples(layout.samples);
+        let multisampled = (layout.colors().iter().filter(|_| layout.samples != 1))
+            .map(|&format| info(format).usage(vk::ImageUsageFlags::COLOR_ATTACHMENT))
+            .map(|info| Ok(Image::new(gpu, info)?.named("target samples")))
+            .collect::<Result<_>>()?;
+        let depth = layout.depth.map(|format| Image::new(gpu, info(format).attachment()));
+        let depth = depth.transpose()?.map(|image| image.named("target depth"));
+        Ok(Self(Arc::new(Images { size, layout, colors, multisampled, depth })))
+    }
+
+    /// This target's depth and samples around another colour image of the same size and format.
+    pub(crate) fn with_color(&self, color: Image) -> Self {
+        let (multisampled, depth) = (self.0.multisampled.clone(), self.0.depth.clone());
+        Self(Arc::new(Images { colors: vec![color], multisampled, depth, ..*self.0 }))
+    }
+
+    /// The size in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.0.size
+    }
+
+    /// Width over height.
+    pub fn aspect(&self) -> f32 {
+        self.size().x as f32 / self.size().y as f32
+    }
+
+    /// What to build pipelines for.
+    pub fn layout(&self) -> TargetLayout {
+        self.0.layout
+    }
+
+    /// The finished colour images, with one sample each.
+    pub fn colors(&self) -> &[Image] {
+        &self.0.colors
+    }
+
+    /// The first of [`colors`](Self::colors).
+    ///
+    /// # Panics
+    ///
+    /// If the target has depth alone.
+    pub fn color(&self) -> &Image {
+        self.colors().first().expect("the target has no colour")
+    }
+
+    /// The depth image, which has the target's sample count.
+    pub fn depth(&self) -> Option<&Image> {
+        self.0.depth.as_ref()
+    }
+
+    /// A pass into all of the target. Clearing the colours clears depth to 1, and keeping them
+    /// keeps it.
+    pub fn pass(&self, name: &'static str, load: impl Into<Load>) -> PassInfo<'_> {
+        let load = load.into();
+        let mut info = PassInfo::new(name);
+        for (index, color) in self.colors().iter().enumerate() {
+            info = match self.0.multisampled.get(index) {
+                Some(samples) => info.color(samples, load).resolve(color),
+                None => info.color(color, load),
+            };
+        }
+        match (self.depth(), load) {
+            (Some(depth), Load::Keep) => info.depth(depth, Load::Keep),
+            (Some(depth), _) => info.depth(depth, 1.0),
+            (None, _) => info,
+        }
+    }
+}
+
+impl PartialEq for Target {
+    /// Whether both have the same images.
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

@@ -1,0 +1,215 @@
+//! Settings: defaults from code, then `vck.toml`, then `VCK_*` variables.
+
+use std::{env, fs, io::ErrorKind, ops::RangeInclusive, path::PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use ash::vk;
+use glam::{UVec2, uvec2};
+use log::LevelFilter;
+
+/// How a program runs. Each field but the title is also a key of `vck.toml` and, in capitals after
+/// `VCK_`, an environment variable.
+///
+/// ```
+/// let settings = vck::Settings { msaa: 1, ..vck::Settings::new("Demo").debug() };
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The window's title.
+    pub title: String,
+    /// The size of the picture in pixels, as `640x360`. Without one it is 1280×720, and a window
+    /// is scaled to suit a HiDPI screen.
+    pub size: Option<UVec2>,
+    /// Covers the primary monitor.
+    pub fullscreen: bool,
+    /// Opens no window. Time advances exactly 1/60 s a frame.
+    pub headless: bool,
+    /// Ends the program after this many frames.
+    pub frames: Option<u64>,
+    /// Saves the last frame to this PNG file.
+    pub screenshot: Option<PathBuf>,
+    /// Runs core and synchronization validation. An error, or a missing layer, fails the run.
+    pub validation: bool,
+    /// Picks the GPU whose name contains this, in any case.
+    pub gpu: Option<String>,
+    /// Samples per pixel of the window's target.
+    pub msaa: u32,
+    /// `fifo` (vsync), `fifo_relaxed`, `mailbox` or `immediate`. Falls back to `fifo`.
+    pub present_mode: vk::PresentModeKHR,
+    /// How many frames the CPU may record ahead of the GPU.
+    pub frames_in_flight: u32,
+    /// Fixed updates a second.
+    pub ups: u32,
+    /// Writes input and frame times to this file.
+    pub record: Option<PathBuf>,
+    /// Takes input and frame times from this file.
+    pub replay: Option<PathBuf>,
+    /// What reaches stderr, unless the program has installed a logger of its own.
+    pub log: LevelFilter,
+    /// Writes CPU and GPU spans to this JSON file, for Perfetto.
+    pub trace: Option<PathBuf>,
+    /// Rebuilds a pipeline when its shader files change. On in debug builds.
+    pub hot_reload: bool,
+    /// Where compiled shaders and pipelines are kept, or `off`. The default is `vck` in the user's
+    /// cache folder.
+    pub cache: Option<PathBuf>,
+}
+
+const KEYS: [&str; 17] = [
+    "size",
+    "fullscreen",
+    "headless",
+    "frames",
+    "screenshot",
+    "validation",
+    "gpu",
+    "msaa",
+    "present_mode",
+    "frames_in_flight",
+    "ups",
+    "record",
+    "replay",
+    "log",
+    "trace",
+    "hot_reload",
+    "cache",
+];
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new("vck")
+    }
+}
+
+impl Settings {
+    /// The defaults.
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: title.to_owned(),
+            size: None,
+            fullscreen: false,
+            headless: false,
+            frames: None,
+            screenshot: None,
+            validation: false,
+            gpu: None,
+            msaa: 4,
+            present_mode: vk::PresentModeKHR::FIFO,
+            frames_in_flight: 2,
+            ups: 30,
+            record: None,
+            replay: None,
+            log: LevelFilter::Warn,
+            trace: None,
+            hot_reload: cfg!(debug_assertions),
+            cache: dirs::cache_dir().map(|folder| folder.join("vck")),
+        }
+    }
+
+    /// Turns on validation, hot reload and debug logging.
+    pub fn debug(self) -> Self {
+        Self { validation: true, hot_reload: true, log: LevelFilter::Debug, ..self }
+    }
+
+    /// Applies `vck.toml` from the working directory, then the `VCK_*` variables, and starts the
+    /// default logger. [`App`](crate::App) and [`Gpu::headless`](crate::Gpu::headless) call this.
+    pub fn load(mut self) -> Result<Self> {
+        match fs::read_to_string("vck.toml") {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            text => {
+                let text = text.context("reading vck.toml as UTF-8 text")?;
+                self.apply_toml(&text).context("in vck.toml")?;
+            }
+        }
+        for key in KEYS {
+            let variable = format!("VCK_{}", key.to_uppercase());
+            match env::var(&variable) {
+                Err(env::VarError::NotPresent) => {}
+                Ok(value) if value.is_empty() => {}
+                value => (value.map_err(Into::into))
+                    .and_then(|value| self.set(key, &value))
+                    .with_context(|| format!("in {variable}"))?,
+            }
+        }
+        // This fails only when the program has its own logger, which then stays.
+        let _ = env_logger::Builder::new().filter_level(self.log).try_init();
+        Ok(self)
+    }
+
+    fn apply_toml(&mut self, text: &str) -> Result<()> {
+        for (key, value) in text.parse::<toml::Table>()? {
+            let text = match value {
+                toml::Value::String(text) => text,
+                toml::Value::Integer(number) => number.to_string(),
+                toml::Value::Boolean(flag) => flag.to_string(),
+                other => {
+                    // A wrong key or the list of valid values says more than the type would.
+                    self.set(&key, &format!("<{}>", other.type_str()))?;
+                    bail!("`{key}` takes text in quotes, not {}", other.type_str());
+                }
+            };
+            self.set(&key, &text)?;
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, key: &str, text: &str) -> Result<()> {
+        let word = text.trim().to_lowercase();
+        let invalid = |valid: &str| anyhow!("`{key}` cannot be `{text}`; it takes {valid}");
+        let flag = || match word.as_str() {
+            "1" | "true" | "on" | "yes" => Ok(true),
+            "0" | "false" | "off" | "no" => Ok(false),
+            _ => Err(invalid("true or false (1 or 0)")),
+        };
+        let number = |range: RangeInclusive<u32>| {
+            let valid = format!("a whole number from {} to {}", range.start(), range.end());
+            let number = word.parse().ok().filter(|number| range.contains(number));
+            number.ok_or_else(|| invalid(&valid))
+        };
+        match key {
+            "size" => {
+                let size = parse_size(&word).ok_or_else(|| invalid("a size such as 640x360"))?;
+                self.size = Some(size);
+            }
+            "fullscreen" => self.fullscreen = flag()?,
+            "headless" => self.headless = flag()?,
+            "frames" => self.frames = Some(number(1..=u32::MAX)?.into()),
+            "screenshot" => self.screenshot = Some(text.into()),
+            "validation" => self.validation = flag()?,
+            "gpu" => self.gpu = Some(text.trim().to_owned()),
+            "msaa" => {
+                let samples = number(1..=64).ok().filter(|count| count.is_power_of_two());
+                self.msaa = samples.ok_or_else(|| invalid("1, 2, 4, 8, 16, 32 or 64"))?;
+            }
+            "present_mode" => {
+                self.present_mode = match word.as_str() {
+                    "fifo" => vk::PresentModeKHR::FIFO,
+                    "fifo_relaxed" => vk::PresentModeKHR::FIFO_RELAXED,
+                    "mailbox" => vk::PresentModeKHR::MAILBOX,
+                    "immediate" => vk::PresentModeKHR::IMMEDIATE,
+                    _ => return Err(invalid("fifo, fifo_relaxed, mailbox or immediate")),
+                }
+            }
+            "frames_in_flight" => self.frames_in_flight = number(1..=16)?,
+            "ups" => self.ups = number(1..=10_000)?,
+            "record" => self.record = Some(text.into()),
+            "replay" => self.replay = Some(text.into()),
+            "log" => {
+                let valid = "off, error, warn, info, debug or trace";
+                self.log = word.parse().map_err(|_| invalid(valid))?;
+            }
+            "trace" => self.trace = Some(text.into()),
+            "hot_reload" => self.hot_reload = flag()?,
+            "cache" => self.cache = (!matches!(flag(), Ok(false))).then(|| text.into()),
+            _ => bail!("unknown key `{key}`; the keys are {}", KEYS.join(", ")),
+        }
+        Ok(())
+    }
+}
+
+/// Reads `640x360`.
+pub(crate) fn parse_size(text: &str) -> Option<UVec2> {
+    let (width, height) = text.split_once(['x', 'X', '×'])?;
+    let size = uvec2(width.trim().parse().ok()?, height.trim().parse().ok()?);
+    (size.min_element() > 0).then_some(size)
+}

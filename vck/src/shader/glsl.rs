@@ -1,0 +1,140 @@
+//! Compiling GLSL with shaderc, through the cache.
+
+use std::{hash::Hash, path::Path};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ash::vk::ShaderStageFlags as Stage;
+use shaderc::{
+    CompileOptions, Compiler, EnvVersion, IncludeType, ResolvedInclude, ShaderKind, TargetEnv,
+};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Shader, Source, spirv};
+use crate::{Gpu, pipeline::Watched};
+
+/// Includes nest no deeper, so that a cycle is an error.
+const MAX_DEPTH: usize = 32;
+
+impl Shader {
+    pub(super) fn compile_glsl(
+        &self,
+        gpu: &Gpu,
+        stage: Stage,
+        bytes: &[u8],
+        watched: &Watched,
+    ) -> Result<Vec<u32>> {
+        let key = self.cache_key(stage).filter(|_| !watched.from_disk);
+        if let Some(cached) = key.and_then(|key| gpu.0.cache.read(key)) {
+            return spirv(&cached);
+        }
+        let _span = gpu.span("compile GLSL");
+        let mut options = CompileOptions::new()?;
+        // Not optimised: that would strip the names that reflection needs, and drivers do it anyway.
+        options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
+        for (name, value) in &self.defines {
+            options.add_macro_definition(name, Some(value));
+        }
+        options.set_include_callback(|name, kind, includer, depth| {
+            self.resolve(name, kind, includer, depth, watched).map_err(|error| format!("{error:#}"))
+        });
+        let kind = match stage {
+            Stage::VERTEX => ShaderKind::Vertex,
+            Stage::FRAGMENT => ShaderKind::Fragment,
+            _ => ShaderKind::Compute,
+        };
+        let root = text(self.source.path(), bytes)?;
+        let compiled = Compiler::new()?.compile_into_spirv(
+            &root.content,
+            kind,
+            &root.resolved_name,
+            "main",
+            Some(&options),
+        );
+        let compiled = compiled.map_err(|error| match error {
+            shaderc::Error::CompilationError(_, log) => {
+                anyhow!("{} does not compile:\n{}", self.name(), log.trim_end())
+            }
+            other => other.into(),
+        })?;
+        if compiled.get_num_warnings() > 0 {
+            log::warn!("{}", compiled.get_warning_messages().trim_end());
+        }
+        if let Some(key) = key {
+            gpu.0.cache.write(key, compiled.as_binary_u8());
+        }
+        Ok(compiled.as_binary().to_vec())
+    }
+
+    /// A hash of all that the result depends on. What a file on disk includes is not known until
+    /// it is compiled, so such a shader has none.
+    fn cache_key(&self, stage: Stage) -> Option<u128> {
+        let mut hash = Xxh3::new();
+        (env!("CARGO_PKG_VERSION"), shaderc::get_spirv_version(), stage, &self.defines)
+            .hash(&mut hash);
+        for source in self.sources() {
+            source.path().file_name().hash(&mut hash);
+            match source {
+                Source::Embedded(files) => {
+                    files.iter().for_each(|file| (file.bytes, file.includes).hash(&mut hash))
+                }
+                Source::Memory(_, bytes) => bytes.hash(&mut hash),
+                Source::File(_) => return None,
+            }
+        }
+        Some(hash.digest128())
+    }
+
+    fn resolve(
+        &self,
+        name: &str,
+        kind: IncludeType,
+        includer: &str,
+        depth: usize,
+        watched: &Watched,
+    ) -> Result<ResolvedInclude> {
+        ensure!(
+            depth <= MAX_DEPTH,
+            "includes nest more than {MAX_DEPTH} deep; does {name} include itself?"
+        );
+        let library = || {
+            let named =
+                |source: &&Source| source.path().file_name().is_some_and(|file| file == name);
+            self.libraries.iter().find(named)
+        };
+        if kind == IncludeType::Standard {
+            let Some(library) = library() else {
+                bail!("no library is named {name}; add it with `Shader::include`");
+            };
+            return text(library.path(), &library.read(watched)?);
+        }
+        let includer = Path::new(includer);
+        if !watched.from_disk {
+            for files in self.sources().map(Source::embedded) {
+                if let Some(file) = files.iter().find(|file| Path::new(file.path) == includer) {
+                    let found = file.includes.iter().find(|(literal, _)| *literal == name);
+                    let found = &files[found
+                        .with_context(|| {
+                            format!("{name} was not there when the program was built")
+                        })?
+                        .1];
+                    return text(Path::new(found.path), found.bytes);
+                }
+            }
+        }
+        let in_memory =
+            |source: &Source| matches!(source, Source::Memory(..)) && source.path() == includer;
+        ensure!(
+            !self.sources().any(in_memory),
+            "a shader from memory has no folder; include a library as <{name}>"
+        );
+        let path = includer.with_file_name("").join(name);
+        text(&path, &watched.read(&path)?)
+    }
+}
+
+/// A file as the compiler takes it. GLSL is ASCII, so other bytes can be only in comments.
+fn text(path: &Path, bytes: &[u8]) -> Result<ResolvedInclude> {
+    ensure!(!bytes.contains(&0), "{} is not UTF-8 text; is it saved as UTF-16?", path.display());
+    let content = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned();
+    Ok(ResolvedInclude { resolved_name: path.to_string_lossy().into_owned(), content })
+}
