@@ -44,7 +44,7 @@ build_shaderc() {
         -DENABLE_SPVREMAPPER=OFF -DENABLE_GLSLANG_BINARIES=OFF -DSHADERC_ENABLE_WERROR_COMPILE=OFF
     logged shaderc-build cmake --build "$build" --target shaderc_combined \
         --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
-    mv "$build/libshaderc/libshaderc_combined.a" "$shaderc_dir/"
+    mv "$build/shaderc/libshaderc/libshaderc_combined.a" "$shaderc_dir/"
     rm -rf "$build"
 }
 

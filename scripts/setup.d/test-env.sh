@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # $cache comes from common.sh
+# shellcheck shell=bash disable=SC2154 # the paths come from common.sh and shaderc.sh
 # The driver and validation layer that tests run on, as a file of variables to source.
 
 # Prints the exports that select conda-forge's lavapipe and layer.
@@ -16,6 +16,14 @@ conda_vulkan_exports() {
         VK_DRIVER_FILES "${drivers[0]}" \
         VK_ICD_FILENAMES "${drivers[0]}" \
         VK_LAYER_PATH "$cache/layers"
+
+    # Any shaderc but conda-forge's loads the system's libstdc++ first, too old for these two.
+    if user_has_shaderc || [[ ! -f $shaderc_dir/libshaderc_shared.so ]]; then
+        mkdir -p "$cache/libstdc++"
+        ln -sf "$prefix/lib/libstdc++.so.6" "$cache/libstdc++/"
+        # shellcheck disable=SC2016 # expanded when the file is sourced
+        printf 'export LD_LIBRARY_PATH=%q${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n' "$cache/libstdc++"
+    fi
 }
 
 set_up_test_env() {
