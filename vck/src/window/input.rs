@@ -33,6 +33,8 @@ struct State {
 
 /// What the user did since the last frame. A tap inside one frame shows as both pressed and
 /// released.
+///
+/// A device that is [claimed](crate::Window::claim_pointer) shows only in [`events`](Self::events).
 #[derive(Clone, Debug)]
 pub struct Input {
     switches: [State; KEYS + 8],
@@ -41,6 +43,8 @@ pub struct Input {
     scroll: Vec2,
     text: String,
     events: Vec<Event>,
+    pub(super) pointer_claimed: bool,
+    pub(super) keyboard_claimed: bool,
 }
 
 impl Default for Input {
@@ -52,6 +56,8 @@ impl Default for Input {
             scroll: Vec2::ZERO,
             text: String::new(),
             events: Vec::new(),
+            pointer_claimed: false,
+            keyboard_claimed: false,
         }
     }
 }
@@ -59,17 +65,17 @@ impl Default for Input {
 impl Input {
     /// Whether a [`Key`] or [`MouseButton`] is down now.
     pub fn held(&self, switch: impl Switch) -> bool {
-        self.switches[switch.index()].held
+        self.state(switch).held
     }
 
     /// Whether a [`Key`] or [`MouseButton`] went down since the last frame.
     pub fn pressed(&self, switch: impl Switch) -> bool {
-        self.switches[switch.index()].pressed
+        self.state(switch).pressed
     }
 
     /// Whether a [`Key`] or [`MouseButton`] came up since the last frame.
     pub fn released(&self, switch: impl Switch) -> bool {
-        self.switches[switch.index()].released
+        self.state(switch).released
     }
 
     /// −1 while `negative` is held, 1 while `positive` is, and 0 for both or neither.
@@ -80,23 +86,23 @@ impl Input {
     /// The cursor, in pixels of the picture from its top left. None while it is outside the window
     /// or locked. During a drag it may lie past the edges.
     pub fn cursor(&self) -> Option<Vec2> {
-        self.cursor
+        self.cursor.filter(|_| !self.pointer_claimed)
     }
 
     /// How far the mouse moved, with +y down: in pixels, or raw counts while the cursor is locked.
     /// Entering the window and locking the cursor add nothing.
     pub fn motion(&self) -> Vec2 {
-        self.motion
+        if self.pointer_claimed { Vec2::ZERO } else { self.motion }
     }
 
     /// How many steps the wheel turned. Up is +y.
     pub fn scroll(&self) -> Vec2 {
-        self.scroll
+        if self.pointer_claimed { Vec2::ZERO } else { self.scroll }
     }
 
     /// What was typed.
     pub fn text(&self) -> &str {
-        &self.text
+        if self.keyboard_claimed { "" } else { &self.text }
     }
 
     /// All that happened, in order.
@@ -110,6 +116,7 @@ impl Input {
             *state = State { held: state.held, ..State::default() };
         }
         (self.motion, self.scroll) = (Vec2::ZERO, Vec2::ZERO);
+        (self.pointer_claimed, self.keyboard_claimed) = (false, false);
         self.text.clear();
         self.events.clear();
         for event in events {
@@ -125,6 +132,12 @@ impl Input {
             }
             self.events.push(event);
         }
+    }
+
+    fn state(&self, switch: impl Switch) -> State {
+        let index = switch.index();
+        let claimed = if index < KEYS { self.keyboard_claimed } else { self.pointer_claimed };
+        if claimed { State::default() } else { self.switches[index] }
     }
 
     fn switch(&mut self, switch: impl Switch, down: bool) {

@@ -11,6 +11,7 @@ use std::{cell::RefMut, rc::Rc, time::Instant};
 
 use anyhow::Result;
 use glam::{UVec2, uvec2};
+use glfw::StandardCursor;
 
 pub(crate) use self::native::Native;
 pub use self::{
@@ -42,6 +43,9 @@ pub struct Window {
     frame_limit: Option<u64>,
     escape_closes: bool,
     cursor_locked: bool,
+    cursor_shape: StandardCursor,
+    /// The clipboard while headless or replaying.
+    clipboard: String,
     closed: bool,
 }
 
@@ -66,6 +70,8 @@ impl Window {
             frame_limit: settings.frames,
             escape_closes: true,
             cursor_locked: false,
+            cursor_shape: StandardCursor::Arrow,
+            clipboard: String::new(),
             closed: false,
         };
         if window.replay.is_none() {
@@ -99,6 +105,18 @@ impl Window {
     /// This frame's input.
     pub fn input(&self) -> &Input {
         &self.input
+    }
+
+    /// Takes the mouse for the rest of this frame, as a UI does under the cursor: [`Input`] reports
+    /// no buttons, cursor, motion or scroll, except in its [`events`](Input::events).
+    pub fn claim_pointer(&mut self) {
+        self.input.pointer_claimed = true;
+    }
+
+    /// Takes the keyboard for the rest of this frame, as a text field does: [`Input`] reports no
+    /// keys or text, except in its [`events`](Input::events), and Escape does not close.
+    pub fn claim_keyboard(&mut self) {
+        self.input.keyboard_claimed = true;
     }
 
     /// This frame's time.
@@ -144,7 +162,7 @@ impl Window {
     /// Hides the cursor and holds it in the window, with raw motion where the platform has it.
     pub fn lock_cursor(&mut self, lock: bool) {
         if std::mem::replace(&mut self.cursor_locked, lock) != lock
-            && let Some(native) = self.native.as_ref().filter(|_| self.replay.is_none())
+            && let Some(native) = self.live()
         {
             native.lock_cursor(lock);
             self.pending.extend(lock.then_some(Event::CursorLeft));
@@ -156,6 +174,38 @@ impl Window {
         self.cursor_locked
     }
 
+    /// Sets how the cursor looks over the window. Setting the same shape again costs nothing.
+    pub fn set_cursor_shape(&mut self, shape: StandardCursor) {
+        if std::mem::replace(&mut self.cursor_shape, shape) != shape
+            && let Some(mut window) = self.glfw()
+        {
+            let is_default = shape == StandardCursor::Arrow;
+            window.set_cursor((!is_default).then(|| glfw::Cursor::standard(shape)));
+        }
+    }
+
+    /// How the cursor looks over the window.
+    pub fn cursor_shape(&self) -> StandardCursor {
+        self.cursor_shape
+    }
+
+    /// The text on the clipboard, or an empty string. While headless or replaying, the clipboard is
+    /// the program's own.
+    pub fn clipboard(&mut self) -> String {
+        match self.live() {
+            Some(native) => native.window.borrow().get_clipboard_string().unwrap_or_default(),
+            None => self.clipboard.clone(),
+        }
+    }
+
+    /// Puts text on the clipboard.
+    pub fn set_clipboard(&mut self, text: &str) {
+        self.clipboard = text.replace('\0', "");
+        if let Some(native) = self.live() {
+            native.window.borrow_mut().set_clipboard_string(&self.clipboard);
+        }
+    }
+
     /// The raw GLFW window, unless headless.
     pub fn glfw(&mut self) -> Option<RefMut<'_, glfw::Window>> {
         self.native
@@ -165,6 +215,11 @@ impl Window {
 
     pub(crate) fn native(&self) -> Option<Rc<Native>> {
         self.native.clone()
+    }
+
+    /// The real window, if input comes from there.
+    fn live(&self) -> Option<&Native> {
+        self.native.as_deref().filter(|_| self.replay.is_none())
     }
 
     /// Collects what has happened, to be shown to the next frame that is drawn.
