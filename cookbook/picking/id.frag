@@ -1,0 +1,7 @@
+#version 460
+layout(location = 0) flat in uint id;
+layout(location = 0) out uint result;
+
+void main() {
+    result = id;
+}
