@@ -52,23 +52,12 @@ pub(crate) fn is_depth(format: F) -> bool {
 
 /// The kind of number that a shader sees in the format.
 pub(crate) fn number(format: F) -> Number {
+    #[rustfmt::skip]
     const UNSIGNED: [F; 17] = [
-        F::R8_UINT,
-        F::R8G8_UINT,
-        F::R8G8B8_UINT,
-        F::B8G8R8_UINT,
-        F::R8G8B8A8_UINT,
-        F::B8G8R8A8_UINT,
-        F::A8B8G8R8_UINT_PACK32,
-        F::A2R10G10B10_UINT_PACK32,
-        F::A2B10G10R10_UINT_PACK32,
-        F::R16_UINT,
-        F::R16G16_UINT,
-        F::R16G16B16_UINT,
-        F::R16G16B16A16_UINT,
-        F::R32_UINT,
-        F::R32G32_UINT,
-        F::R32G32B32_UINT,
+        F::R8_UINT, F::R8G8_UINT, F::R8G8B8_UINT, F::B8G8R8_UINT,
+        F::R8G8B8A8_UINT, F::B8G8R8A8_UINT, F::A8B8G8R8_UINT_PACK32, F::A2R10G10B10_UINT_PACK32,
+        F::A2B10G10R10_UINT_PACK32, F::R16_UINT, F::R16G16_UINT, F::R16G16B16_UINT,
+        F::R16G16B16A16_UINT, F::R32_UINT, F::R32G32_UINT, F::R32G32B32_UINT,
         F::R32G32B32A32_UINT,
     ];
     if UNSIGNED.contains(&format) {

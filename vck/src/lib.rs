@@ -11,14 +11,15 @@
 //!
 //! What runs on the GPU is trusted: shaders, device addresses, index values and indirect
 //! arguments. Robust buffer access is on, so a shader that reads or writes past the end of a bound
-//! buffer harms nothing else.
+//! buffer harms nothing else. What belongs to an extension is trusted too: the requests in a
+//! [`GpuInfo`], and any `vk` value that Vulkan 1.3 does not define.
 //!
 //! Raw Vulkan calls can be mixed in, under three rules that the `unsafe` functions here refer to:
 //!
 //! - An image is in its [resting layout](Image::layout) whenever the kit sees it.
 //! - The queue is touched only inside [`Gpu::with_queue`].
 //! - A handle that the kit made is destroyed only by the kit. Its owner must be alive when a
-//!   command that uses it is recorded, and may be dropped right after.
+//!   command that uses it is recorded into [`Commands`], and may be dropped right after.
 #![warn(missing_docs)]
 
 // Lets the macros name this crate from inside it.

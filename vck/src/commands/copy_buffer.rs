@@ -51,24 +51,15 @@ impl Commands {
             for (range, first) in ranges.by_ref().take(regions.capacity()) {
                 let source = from.slice(range.clone())?.bytes;
                 let target = to.slice(first..first.saturating_add(range.len()))?.bytes;
-                regions.push(vk::BufferCopy {
-                    src_offset: source.offset,
-                    dst_offset: target.offset,
-                    size: source.size,
-                });
+                let (src_offset, dst_offset, size) = (source.offset, target.offset, source.size);
+                regions.push(vk::BufferCopy { src_offset, dst_offset, size });
             }
             if regions.is_empty() {
                 return Ok(());
             }
+            let (device, buffer) = (self.gpu.device(), self.handle());
             // SAFETY: the ranges were checked against both buffers.
-            unsafe {
-                self.gpu.device().cmd_copy_buffer(
-                    self.handle(),
-                    from.handle(),
-                    to.handle(),
-                    &regions,
-                )
-            };
+            unsafe { device.cmd_copy_buffer(buffer, from.handle(), to.handle(), &regions) };
         }
     }
 
@@ -78,26 +69,15 @@ impl Commands {
         to: impl Into<Slice<'a, T>>,
         word: u32,
     ) -> Result<()> {
-        let to = to.into().bytes;
+        let to @ Bytes { buffer, offset, size, .. } = to.into().bytes;
         self.accept(&to, vk::BufferUsageFlags::TRANSFER_DST)?;
-        ensure!(
-            to.offset.is_multiple_of(4) && to.size.is_multiple_of(4),
-            "a fill needs whole words, not {} bytes at offset {}",
-            to.size,
-            to.offset
-        );
-        if to.size > 0 {
-            self.barrier();
+        let aligned = offset.is_multiple_of(4) && size.is_multiple_of(4);
+        ensure!(aligned, "a fill needs whole words, not {size} bytes at offset {offset}");
+        if size > 0 {
             // SAFETY: the range is aligned, and inside the buffer.
-            unsafe {
-                self.gpu.device().cmd_fill_buffer(
-                    self.handle(),
-                    to.buffer,
-                    to.offset,
-                    to.size,
-                    word,
-                )
-            };
+            self.raw(|device, own| unsafe {
+                device.cmd_fill_buffer(own, buffer, offset, size, word)
+            });
         }
         Ok(())
     }

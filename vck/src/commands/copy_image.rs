@@ -7,6 +7,12 @@ use glam::{UVec2, Vec4};
 use super::Commands;
 use crate::{Image, Layout, Region, format, pass::clear_value};
 
+const READING: In = In::TRANSFER_SRC_OPTIMAL;
+const WRITING: In = In::TRANSFER_DST_OPTIMAL;
+
+/// An image and one of its mips.
+type Mip<'a> = (&'a Image, u32);
+
 impl Commands {
     /// Writes a region of an image from rows of texels with no gaps, one layer after another.
     /// The image may be in use. Never waits.
@@ -35,16 +41,10 @@ impl Commands {
         let shared = format::texel_size(to.format())?.is_power_of_two();
         // SAFETY: passed on to the caller.
         let staged = unsafe { self.recording.stage(&self.gpu, from, size, shared)? };
-        let copy = region.copy(layers).buffer_offset(staged.offset);
+        let copies = [region.copy(layers).buffer_offset(staged.offset)];
         // SAFETY: the region is inside the image, and the staged bytes fill it.
-        self.transfer([(to, layers, In::TRANSFER_DST_OPTIMAL)], |device, buffer| unsafe {
-            device.cmd_copy_buffer_to_image(
-                buffer,
-                staged.buffer,
-                to.handle(),
-                In::TRANSFER_DST_OPTIMAL,
-                &[copy],
-            );
+        self.transfer([(to, layers, WRITING)], |device, buffer| unsafe {
+            device.cmd_copy_buffer_to_image(buffer, staged.buffer, to.handle(), WRITING, &copies);
         });
         Ok(())
     }
@@ -52,12 +52,8 @@ impl Commands {
     /// Copies one image onto another, converting its format and scaling it with `filter`.
     pub fn blit(&mut self, from: &Image, to: &Image, filter: vk::Filter) -> Result<()> {
         ensure!(!from.overlaps(to), "the source and destination of a blit overlap");
-        ensure!(
-            from.info().layers == to.info().layers,
-            "a blit cannot turn {} layers into {}",
-            from.info().layers,
-            to.info().layers
-        );
+        let (given, needed) = (from.info().layers, to.info().layers);
+        ensure!(given == needed, "a blit cannot turn {given} layers into {needed}");
         self.blit_mips((from, 0), (to, 0), filter)
     }
 
@@ -70,22 +66,15 @@ impl Commands {
             .try_for_each(|mip| self.blit_mips((image, mip - 1), (image, mip), filter))
     }
 
-    fn blit_mips(
-        &mut self,
-        from: (&Image, u32),
-        to: (&Image, u32),
-        filter: vk::Filter,
-    ) -> Result<()> {
+    fn blit_mips(&mut self, from: Mip<'_>, to: Mip<'_>, filter: vk::Filter) -> Result<()> {
         let sides = [
             (from.0, Usage::TRANSFER_SRC, Can::BLIT_SRC),
             (to.0, Usage::TRANSFER_DST, Can::BLIT_DST),
         ];
         for (image, usage, feature) in sides {
             image.check(&self.gpu, self.recording.ticket, usage)?;
-            ensure!(
-                image.info().samples == 1,
-                "a multisampled image cannot be blitted; resolve it"
-            );
+            let single = image.info().samples == 1;
+            ensure!(single, "a multisampled image cannot be blitted; resolve it");
             ensure!(image.can(feature), "this GPU lacks {feature:?} for {:?}", image.format());
         }
         let (source, target) = (from.0.format(), to.0.format());
@@ -94,14 +83,12 @@ impl Commands {
             format::number(source) == format::number(target) && (!depth || source == target),
             "a blit cannot convert {source:?} to {target:?}"
         );
+        let smooth = !depth && from.0.can(Can::SAMPLED_IMAGE_FILTER_LINEAR);
         ensure!(
-            filter == vk::Filter::NEAREST
-                || filter == vk::Filter::LINEAR
-                    && !depth
-                    && from.0.can(Can::SAMPLED_IMAGE_FILTER_LINEAR),
+            filter == vk::Filter::NEAREST || filter == vk::Filter::LINEAR && smooth,
             "{source:?} cannot be blitted with the {filter:?} filter"
         );
-        let corners = |(image, mip): (&Image, u32)| {
+        let corners = |(image, mip): Mip<'_>| {
             let size = (image.size() >> mip).max(UVec2::ONE).as_ivec2();
             [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
         };
@@ -111,20 +98,12 @@ impl Commands {
             dst_subresource: to.0.layers_of_mip(to.1),
             dst_offsets: corners(to),
         };
-        let (reading, writing) = (In::TRANSFER_SRC_OPTIMAL, In::TRANSFER_DST_OPTIMAL);
         let images =
-            [(from.0, blit.src_subresource, reading), (to.0, blit.dst_subresource, writing)];
+            [(from.0, blit.src_subresource, READING), (to.0, blit.dst_subresource, WRITING)];
+        let (from, to) = (from.0.handle(), to.0.handle());
         // SAFETY: formats, usage and sizes were checked, and the two sides do not overlap.
         self.transfer(images, |device, buffer| unsafe {
-            device.cmd_blit_image(
-                buffer,
-                from.0.handle(),
-                reading,
-                to.0.handle(),
-                writing,
-                &[blit],
-                filter,
-            );
+            device.cmd_blit_image(buffer, from, READING, to, WRITING, &[blit], filter);
         });
         Ok(())
     }
@@ -137,30 +116,19 @@ impl Commands {
     }
 
     pub(crate) fn clear_from(&mut self, image: &Image, layout: In, value: Vec4) {
-        let (range, writing) = (image.range(), In::TRANSFER_DST_OPTIMAL);
-        self.barrier_with(&[image.barrier(range, layout, writing)]);
-        let (device, value) = (self.gpu.device(), clear_value(image.format(), value));
+        let (range, value) = (image.range(), clear_value(image.format(), value));
+        self.barrier_with(&[image.barrier(range, layout, WRITING)]);
+        let (device, buffer, raw) = (self.gpu.device(), self.handle(), image.handle());
         // SAFETY: the image is in that layout, and `clear_value` set the field that suits it.
         unsafe {
             if format::is_depth(image.format()) {
-                device.cmd_clear_depth_stencil_image(
-                    self.handle(),
-                    image.handle(),
-                    writing,
-                    &value.depth_stencil,
-                    &[range],
-                );
+                let depth = &value.depth_stencil;
+                device.cmd_clear_depth_stencil_image(buffer, raw, WRITING, depth, &[range]);
             } else {
-                device.cmd_clear_color_image(
-                    self.handle(),
-                    image.handle(),
-                    writing,
-                    &value.color,
-                    &[range],
-                );
+                device.cmd_clear_color_image(buffer, raw, WRITING, &value.color, &[range]);
             }
         }
-        self.transition(&[image.barrier(range, writing, image.layout())]);
+        self.transition(&[image.barrier(range, WRITING, image.layout())]);
     }
 
     /// Records a copy, with parts of images moved to the given layouts for its duration.

@@ -132,8 +132,9 @@ pub struct Lease(Option<Commands>);
 impl Drop for Lease {
     fn drop(&mut self) {
         // An empty submission after the program's own tells the timeline when that one is done.
-        if let Some(Err(error)) = self.0.take().map(|commands| commands.submit_with(None, None)) {
-            log::error!("{error:#}");
+        let Some(commands) = self.0.take() else { return };
+        if let Err(error) = commands.gpu.clone().submit(commands.into_recording(), None, None) {
+            log::error!("ending a lease: {error}");
         }
     }
 }
@@ -209,13 +210,8 @@ impl Commands {
 
     /// [`barrier`](Self::barrier), moving images out of their resting layouts as well.
     pub(crate) fn barrier_with(&mut self, images: &[vk::ImageMemoryBarrier2<'_>]) {
-        let everything = !std::mem::take(&mut self.skip_barrier);
-        pipeline_barrier(
-            self.gpu.device(),
-            self.handle(),
-            everything.then(global).as_slice(),
-            images,
-        );
+        let memory = (!std::mem::take(&mut self.skip_barrier)).then(global);
+        pipeline_barrier(self.gpu.device(), self.handle(), memory.as_slice(), images);
     }
 
     /// Changes the layouts of images, with no barrier for anything else.

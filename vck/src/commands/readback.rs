@@ -40,8 +40,17 @@ impl<T: Layout> Readback<T> {
         Ok(self.data())
     }
 
+    /// Whether its commands were dropped without running, so that it will never arrive.
+    pub fn is_abandoned(&self) -> bool {
+        self.receipt() == u64::MAX
+    }
+
+    fn receipt(&self) -> u64 {
+        self.chunk.as_ref().map_or(0, |chunk| chunk.receipt.load(Ordering::Acquire))
+    }
+
     fn submission(&self) -> Result<Submission> {
-        match self.chunk.as_ref().map_or(0, |chunk| chunk.receipt.load(Ordering::Acquire)) {
+        match self.receipt() {
             0 => bail!("a readback cannot arrive before its commands are submitted"),
             u64::MAX => bail!("the commands of this readback were abandoned"),
             value => Ok(Submission(value)),
@@ -87,15 +96,10 @@ impl Commands {
         from.check(&self.gpu, self.recording.ticket, vk::ImageUsageFlags::TRANSFER_SRC)?;
         self.read(from.bytes_of(region)?, |commands, to| {
             let (layers, layout) = (from.layers_of_mip(0), vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
+            let copies = [region.copy(layers)];
             // SAFETY: the region is inside the image, and the chunk is large enough.
             commands.transfer([(from, layers, layout)], |device, buffer| unsafe {
-                device.cmd_copy_image_to_buffer(
-                    buffer,
-                    from.handle(),
-                    layout,
-                    to,
-                    &[region.copy(layers)],
-                );
+                device.cmd_copy_image_to_buffer(buffer, from.handle(), layout, to, &copies);
             });
         })
     }
@@ -105,12 +109,9 @@ impl Commands {
         size: usize,
         copy: impl FnOnce(&mut Self, vk::Buffer),
     ) -> Result<Readback<T>> {
-        const { assert!(align_of::<T>() <= 256 && size_of::<T>() > 0) };
-        ensure!(
-            size.is_multiple_of(size_of::<T>()),
-            "{size} bytes are not a whole number of `{}`",
-            T::SHAPE
-        );
+        const { assert!(align_of::<T>() <= 64 && size_of::<T>() > 0) };
+        let whole = size.is_multiple_of(size_of::<T>());
+        ensure!(whole, "{size} bytes are not a whole number of `{}`", T::SHAPE);
         let chunk = self.gpu.take_chunk(size)?;
         chunk.receipt.store(0, Ordering::Release);
         self.recording.receipts.push(chunk.receipt.clone());

@@ -41,7 +41,7 @@ impl Features {
     /// The names of the features that are on here and off in `other`.
     pub fn missing_from(&self, other: &Self) -> Vec<String> {
         let missing = self.combine(other, |wanted, present| wanted && !present);
-        if missing.is_empty() {
+        if !Self::offsets().any(|offset| missing.flag(offset)) {
             return Vec::new();
         }
         // ash has the names only in its `Debug` output, as `name: 1,` lines.
@@ -60,10 +60,6 @@ impl Features {
     fn flag(&self, offset: usize) -> bool {
         // SAFETY: between its first and last flag, each `repr(C)` struct holds only `Bool32`s.
         unsafe { *std::ptr::from_ref(self).byte_add(offset).cast::<vk::Bool32>() != 0 }
-    }
-
-    fn is_empty(&self) -> bool {
-        !Self::offsets().any(|offset| self.flag(offset))
     }
 
     /// Applies a rule to each pair of flags. The result has no `p_next` pointers.
@@ -107,9 +103,12 @@ impl Features {
             f.core.sample_rate_shading = vk::TRUE;
             f.core.sampler_anisotropy = vk::TRUE;
             f.core.shader_clip_distance = vk::TRUE;
+            f.core.shader_image_gather_extended = vk::TRUE;
             f.core.shader_sampled_image_array_dynamic_indexing = vk::TRUE;
             f.core.shader_storage_image_array_dynamic_indexing = vk::TRUE;
             f.core.shader_storage_image_extended_formats = vk::TRUE;
+            // What a vertex shader needs for a buffer that it has not declared `readonly`.
+            f.core.vertex_pipeline_stores_and_atomics = vk::TRUE;
             f.v11.shader_draw_parameters = vk::TRUE;
             f.v12.buffer_device_address = vk::TRUE;
             f.v12.descriptor_binding_partially_bound = vk::TRUE;

@@ -1,9 +1,14 @@
 //! Handles that wait for the GPU to finish with them.
 
-use ash::vk::{self, Handle};
+use anyhow::Result;
+use ash::{
+    prelude::VkResult,
+    vk::{self, Handle},
+};
 use gpu_allocator::vulkan::Allocation;
 
 use super::{Chunk, Gpu, Shared};
+use crate::error::During;
 
 /// Something to destroy. It holds no [`Gpu`], or the GPU would keep itself alive.
 pub(crate) enum Garbage {
@@ -86,6 +91,15 @@ impl<H: Destroy> Owned<H> {
     /// kit's [`Commands`](crate::Commands).
     pub unsafe fn new(gpu: &Gpu, handle: H) -> Self {
         Self { gpu: gpu.clone(), handle }
+    }
+
+    /// Takes over the result of a call that creates a handle, under the rules of `new`.
+    pub(crate) unsafe fn created(
+        gpu: &Gpu,
+        made: VkResult<H>,
+        action: &'static str,
+    ) -> Result<Self> {
+        Ok(Self { gpu: gpu.clone(), handle: made.during(action)? })
     }
 
     /// The raw handle.

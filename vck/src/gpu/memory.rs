@@ -12,7 +12,7 @@ use gpu_allocator::{
     vulkan::{self, Allocation, AllocationCreateDesc, AllocationScheme, AllocatorCreateDesc},
 };
 
-use super::{Garbage, Gpu, Shared, device::Device};
+use super::{Gpu, Shared, device::Device};
 use crate::{Error, error::During};
 
 /// An idle chunk is freed once this many recordings have finished without it.
@@ -77,15 +77,8 @@ unsafe impl Send for Chunk {}
 unsafe impl Sync for Chunk {}
 
 impl Chunk {
-    pub const USAGE: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(
-        vk::BufferUsageFlags::TRANSFER_SRC.as_raw()
-            | vk::BufferUsageFlags::TRANSFER_DST.as_raw()
-            | vk::BufferUsageFlags::UNIFORM_BUFFER.as_raw()
-            | vk::BufferUsageFlags::STORAGE_BUFFER.as_raw()
-            | vk::BufferUsageFlags::VERTEX_BUFFER.as_raw()
-            | vk::BufferUsageFlags::INDEX_BUFFER.as_raw()
-            | vk::BufferUsageFlags::INDIRECT_BUFFER.as_raw(),
-    );
+    /// Every usage of Vulkan 1.0 but the two for texel buffers.
+    pub const USAGE: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(0b1_1111_0011);
 }
 
 #[derive(Default)]
@@ -165,29 +158,24 @@ impl Gpu {
         };
         let allocation = attempt().or_else(|_: AllocationError| {
             // What was dropped lately may make room.
+            self.try_flush_uploads()?;
             self.wait_for(self.last_submission())?;
             self.0.destroy_chunks(0);
             attempt().map_err(|error| match error {
-                AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => {
-                    Error::OutOfMemory.into()
-                }
-                // The allocator gives other Vulkan results only as text.
-                AllocationError::Internal(text) if text.contains("OUT_OF") => {
-                    Error::OutOfMemory.into()
-                }
-                other => anyhow!(other),
+                // The allocator gives other results of allocating and mapping only as text.
+                AllocationError::Internal(text) if !text.contains("OUT_OF") => anyhow!(text),
+                AllocationError::NoCompatibleMemoryTypeFound => anyhow!(error),
+                _ => Error::OutOfMemory.into(),
             })
         });
         let allocation = allocation
             .with_context(|| format!("allocating {} bytes on the GPU", requirements.size))?;
         // SAFETY: the memory is only bound, which is what the allocator expects.
-        match bind(unsafe { allocation.memory() }, allocation.offset()).during("binding memory") {
-            Ok(()) => Ok(allocation),
-            Err(error) => {
-                self.0.free(allocation);
-                Err(error)
-            }
+        if let Err(error) = bind(unsafe { allocation.memory() }, allocation.offset()) {
+            self.0.free(allocation);
+            return Err(error).during("binding memory");
         }
+        Ok(allocation)
     }
 
     /// A buffer with memory. The caller destroys both.
@@ -205,8 +193,8 @@ impl Gpu {
         unsafe {
             let buffer = device.create_buffer(&info, None).during("creating a buffer")?;
             let mut requirements = device.get_buffer_memory_requirements(buffer);
-            // Enough for any Rust type that is read or written in place.
-            requirements.alignment = requirements.alignment.max(256);
+            // For Rust types that are read in place. Mapped memory promises no more.
+            requirements.alignment = requirements.alignment.max(64);
             self.allocate(requirements, location, true, |memory, offset| {
                 device.bind_buffer_memory(buffer, memory, offset)
             })
@@ -226,7 +214,8 @@ impl Gpu {
         };
         {
             let mut chunks = self.0.chunks.lock();
-            let fits = |(_, chunk): &(u64, Chunk)| (size..=size + size / 2).contains(&chunk.size);
+            let fits =
+                |(_, chunk): &(u64, Chunk)| chunk.size >= size && chunk.size - size <= size / 2;
             if let Some(index) = chunks.idle.iter().rposition(fits) {
                 return Ok(chunks.idle.remove(index).1);
             }
@@ -234,11 +223,7 @@ impl Gpu {
         // Cached host memory: it can be read back, and the mappable device heap may be small.
         let (buffer, allocation) =
             self.create_buffer(size as u64, Chunk::USAGE, MemoryLocation::GpuToCpu)?;
-        let Some(mapped) = allocation.mapped_ptr() else {
-            self.discard(Garbage::handle(buffer));
-            self.discard(Garbage::Memory(allocation));
-            return Err(Error::OutOfMemory).context("mapping scratch memory");
-        };
+        let mapped = allocation.mapped_ptr().expect("the allocator maps all host memory");
         self.0.chunks.lock().bytes += size as u64;
         Ok(Chunk { buffer, size, mapped: mapped.cast(), receipt: Receipt::default(), allocation })
     }

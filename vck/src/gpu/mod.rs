@@ -1,6 +1,7 @@
 //! The device, and all that is shared by those who use it.
 
 mod cache;
+mod choice;
 mod device;
 mod features;
 mod garbage;
@@ -38,7 +39,7 @@ pub use self::{
     profile::{Span, Timing},
     timeline::{Moment, Submission},
 };
-use crate::{Error, Settings, Window, error::During, pipeline::Watcher};
+use crate::{Error, SamplerInfo, Settings, Window, error::During, pipeline::Watcher};
 
 /// An open GPU with one queue. Clones are cheap, share it, and may go to any thread.
 ///
@@ -54,6 +55,8 @@ pub(crate) struct Shared {
     ledger: Mutex<timeline::Ledger>,
     chunks: Mutex<memory::Chunks>,
     allocator: Mutex<Option<memory::Allocator>>,
+    /// Kept for good, since few differ and a GPU may allow only 4,000.
+    pub samplers: Mutex<Vec<(SamplerInfo, vk::Sampler)>>,
     pub profiler: profile::Profiler,
     pub cache: Cache,
     timeline: vk::Semaphore,
@@ -88,14 +91,13 @@ impl Gpu {
         let probe =
             native.as_ref().map(|native| native.create_surface(&instance.entry, &instance.raw));
         let probe = probe.transpose()?;
-        let release = |instance: &Instance| {
-            if let Some(surface) = probe {
-                let surfaces = khr::surface::Instance::new(&instance.entry, &instance.raw);
-                // SAFETY: the surface served only to ask which GPUs reach the window.
-                unsafe { surfaces.destroy_surface(surface, None) };
-            }
-        };
-        let device = Device::open(instance, info, settings.gpu.as_deref(), probe, release)?;
+        let chosen = choice::choose(&instance, &info, settings.gpu.as_deref(), probe);
+        if let Some(surface) = probe {
+            let surfaces = khr::surface::Instance::new(&instance.entry, &instance.raw);
+            // SAFETY: the surface served only to ask which GPUs reach the window.
+            unsafe { surfaces.destroy_surface(surface, None) };
+        }
+        let device = Device::open(instance, info, chosen?)?;
         Self::assemble(device, settings)
     }
 
@@ -123,6 +125,7 @@ impl Gpu {
             queue: Mutex::new(timeline::Queue::new(&device)),
             ledger: Mutex::default(),
             chunks: Mutex::default(),
+            samplers: Mutex::default(),
             allocator: Mutex::new(Some(memory::Allocator::new(&device)?)),
             profiler: profile::Profiler::new(&device, settings.trace.as_deref())?,
             cache: Cache::new(&device, settings.cache.clone()),
@@ -261,19 +264,16 @@ impl PartialEq for Gpu {
 impl Drop for Shared {
     fn drop(&mut self) {
         let device = &self.device.raw;
-        // SAFETY: nothing else holds the GPU. The wait fails only on a lost device, whose work
-        // counts as finished, or for lack of memory, where there is nothing better to do.
+        // SAFETY: nothing else holds the GPU, and its work is over.
         unsafe {
-            let queue = self.queue.get_mut().handle;
-            if device.queue_wait_idle(queue).is_err() {
-                let _ = device.queue_wait_idle(queue);
-            }
+            self.queue.get_mut().drain(device);
             if let Some(pending) = self.uploads.get_mut().pending.take() {
                 self.ledger.get_mut().abandon(pending);
             }
             self.retire(u64::MAX);
             self.ledger.lock().destroy_recordings(device);
             self.destroy_chunks(0);
+            self.samplers.get_mut().iter().for_each(|it| device.destroy_sampler(it.1, None));
             self.cache.close(&self.device);
             device.destroy_semaphore(self.timeline, None);
         }

@@ -21,17 +21,22 @@ pub struct Submission(pub(crate) u64);
 pub struct Moment(u64);
 
 pub(super) struct Queue {
-    pub handle: vk::Queue,
+    handle: vk::Queue,
     last: u64,
-    /// Set once work has been lost that later work may depend on.
-    pub failure: Option<Error>,
 }
 
 impl Queue {
     pub fn new(device: &Device) -> Self {
         // SAFETY: the device has a queue in this family.
         let handle = unsafe { device.raw.get_device_queue(device.family, 0) };
-        Self { handle, last: 0, failure: None }
+        Self { handle, last: 0 }
+    }
+
+    /// Waits for all work. That fails only on a lost device, whose work counts as finished, or for
+    /// lack of memory, where there is nothing better to do than try again.
+    pub fn drain(&mut self, device: &ash::Device) {
+        // SAFETY: we hold the queue.
+        let _ = (0..2).any(|_| unsafe { device.queue_wait_idle(self.handle) }.is_ok());
     }
 }
 
@@ -160,7 +165,12 @@ impl Gpu {
 
     pub(crate) fn discard(&self, garbage: Garbage) {
         let mut ledger = self.0.ledger.lock();
-        ledger.garbage.push_back((unique_id(), garbage));
+        if ledger.live.is_empty() {
+            // SAFETY: no work is being recorded or run.
+            unsafe { garbage.destroy(&self.0) };
+        } else {
+            ledger.garbage.push_back((unique_id(), garbage));
+        }
     }
 
     /// A recording with a new ticket. It must come back through `submit` or `abandon`.
@@ -203,18 +213,16 @@ impl Gpu {
             .command_buffer_infos(buffers.as_slice())
             .signal_semaphore_infos(&signals[..1 + usize::from(signal.is_some())]);
         let device = self.device();
-        let result = queue.failure.clone().map_or(Ok(()), Err).and_then(|()| {
-            // SAFETY: the buffer is recording, outside any pass, and we hold the queue.
-            unsafe {
-                own.map_or(Ok(()), |own| device.end_command_buffer(own))?;
-                Ok(device.queue_submit2(queue.handle, &[info], vk::Fence::null())?)
-            }
-        });
+        // SAFETY: the buffer is recording, outside any pass, and we hold the queue.
+        let result = unsafe {
+            own.map_or(Ok(()), |own| device.end_command_buffer(own))
+                .and_then(|()| device.queue_submit2(queue.handle, &[info], vk::Fence::null()))
+        };
         if let Err(error) = result {
-            // Uploads and layout changes are lost with it, so nothing later can be right.
-            queue.failure = Some(error.clone());
+            // The work may be running all the same: in a lent buffer, or on a device that is failing.
+            queue.drain(device);
             self.abandon(recording);
-            return Err(error);
+            return Err(error.into());
         }
         queue.last = value;
         recording.settle(Some(Submission(value)));

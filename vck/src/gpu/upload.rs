@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result};
 
 use super::{Gpu, Submission};
-use crate::{Commands, commands::Recording};
+use crate::{Commands, Error, commands::Recording};
 
 /// Uploads are cut into pieces of about this size.
 pub(crate) const PIECE: usize = 4 << 20;
@@ -21,6 +21,8 @@ pub(super) struct Uploads {
     /// The size of the resources that `pending` touches, and so keeps from being freed.
     touched: usize,
     running: VecDeque<(Submission, usize)>,
+    /// Set once uploads have been lost. Images lack their layouts then, so no later work is valid.
+    failure: Option<Error>,
 }
 
 impl Gpu {
@@ -62,16 +64,23 @@ impl Gpu {
         self.submit_uploads(&mut self.0.uploads.lock())
     }
 
+    /// Lets go of what pending uploads keep alive, unless this or another thread is adding to them.
+    pub(super) fn try_flush_uploads(&self) -> Result<()> {
+        self.0.uploads.try_lock().map_or(Ok(()), |mut uploads| self.submit_uploads(&mut uploads))
+    }
+
     fn submit_uploads(&self, uploads: &mut Uploads) -> Result<()> {
-        if let Some(recording) = uploads.pending.take() {
-            uploads.touched = 0;
-            let staged = std::mem::take(&mut uploads.staged);
-            let submission = self.submit(recording, None, None).context("submitting uploads")?;
-            if staged > 0 {
-                uploads.running.push_back((submission, staged));
-            }
+        let staged = std::mem::take(&mut uploads.staged);
+        uploads.touched = 0;
+        match uploads.pending.take() {
+            Some(recording) if uploads.failure.is_some() => self.abandon(recording),
+            Some(recording) => match self.submit(recording, None, None) {
+                Ok(done) => uploads.running.extend((staged > 0).then_some((done, staged))),
+                Err(error) => uploads.failure = Some(error),
+            },
+            None => {}
         }
-        Ok(())
+        uploads.failure.clone().map_or(Ok(()), Err).context("submitting uploads")
     }
 
     fn wait_for_staging(&self, more: usize) -> Result<()> {

@@ -41,9 +41,9 @@ impl Glsl {
     pub fn size(&self) -> usize {
         match self {
             Self::Scalar(_, size) => *size,
-            Self::Array { element, len, stride } => {
-                len.map_or(0, |len| (len - 1) * stride + element.size())
-            }
+            Self::Array { element, len, stride } => len
+                .and_then(|len| len.checked_sub(1))
+                .map_or(0, |last| last * stride + element.size()),
             Self::Struct(members) => {
                 let ends = members.iter().map(|member| member.offset + member.ty.size());
                 ends.max().unwrap_or(0)

@@ -1,5 +1,7 @@
 //! Beginning and ending passes.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use anyhow::{Context, Result, ensure};
 use arrayvec::ArrayVec;
 use ash::vk;
@@ -51,48 +53,44 @@ impl Commands {
         record: impl FnOnce(&mut [Pass<'_>]) -> R,
     ) -> Result<()> {
         ensure!((1..=MAX_PARTS).contains(&parts), "a pass has 1 to {MAX_PARTS} parts, not {parts}");
-        self.rendering(
-            &info,
-            vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS,
-            |commands, size| {
-                let (gpu, parent) = (&commands.gpu, &mut **commands.recording);
-                let (device, first) = (gpu.device(), parent.children_used);
-                while parent.children.len() < first + parts {
-                    parent.children.push(Recording::new(gpu, vk::CommandBufferLevel::SECONDARY)?);
-                }
-                parent.children_used += parts;
+        let flags = vk::RenderingFlags::CONTENTS_SECONDARY_COMMAND_BUFFERS;
+        self.rendering(&info, flags, |commands, size| {
+            let (gpu, parent) = (&commands.gpu, &mut **commands.recording);
+            let (device, first) = (gpu.device(), parent.children_used);
+            while parent.children.len() < first + parts {
+                parent.children.push(Recording::new(gpu, vk::CommandBufferLevel::SECONDARY)?);
+            }
+            parent.children_used += parts;
 
-                let layout = info.layout();
-                let mut formats = vk::CommandBufferInheritanceRenderingInfo::default()
-                    .color_attachment_formats(layout.colors())
-                    .depth_attachment_format(layout.depth.unwrap_or_default())
-                    .rasterization_samples(vk::SampleCountFlags::from_raw(layout.samples));
-                let inheritance =
-                    vk::CommandBufferInheritanceInfo::default().push_next(&mut formats);
-                let begin = vk::CommandBufferBeginInfo::default()
-                    .flags(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE)
-                    .inheritance_info(&inheritance);
-                let mut passes = ArrayVec::<Pass<'_>, MAX_PARTS>::new();
-                let mut buffers = ArrayVec::<vk::CommandBuffer, MAX_PARTS>::new();
-                for child in &mut parent.children[first..first + parts] {
-                    // With the parent's ticket, a part may use the parent's scratch memory.
-                    child.ticket = parent.ticket;
-                    child.begin(device, begin, None)?;
-                    buffers.push(child.handle);
-                    passes.push(Pass::render(gpu, child, &info, size));
+            let layout = info.layout();
+            let mut formats = vk::CommandBufferInheritanceRenderingInfo::default()
+                .color_attachment_formats(layout.colors())
+                .depth_attachment_format(layout.depth.unwrap_or_default())
+                .rasterization_samples(vk::SampleCountFlags::from_raw(layout.samples));
+            let inheritance = vk::CommandBufferInheritanceInfo::default().push_next(&mut formats);
+            let begin = vk::CommandBufferBeginInfo::default()
+                .flags(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE)
+                .inheritance_info(&inheritance);
+            let mut passes = ArrayVec::<Pass<'_>, MAX_PARTS>::new();
+            let mut buffers = ArrayVec::<vk::CommandBuffer, MAX_PARTS>::new();
+            for child in &mut parent.children[first..first + parts] {
+                // With the parent's ticket, a part may use the parent's scratch memory.
+                child.ticket = parent.ticket;
+                child.begin(device, begin, None)?;
+                buffers.push(child.handle);
+                passes.push(Pass::render(gpu, child, &info, size));
+            }
+            let outcome = record(&mut passes).into_result();
+            passes.iter_mut().try_for_each(Pass::finish).and(outcome)?;
+            // SAFETY: the parts were begun for this pass, and their threads are done with them.
+            unsafe {
+                for &buffer in &buffers {
+                    device.end_command_buffer(buffer).during("ending a part of the pass")?;
                 }
-                let outcome = record(&mut passes).into_result();
-                passes.iter_mut().try_for_each(Pass::finish).and(outcome)?;
-                // SAFETY: the parts were begun for this pass, and their threads are done with them.
-                unsafe {
-                    for &buffer in &buffers {
-                        device.end_command_buffer(buffer).during("ending a part of the pass")?;
-                    }
-                    device.cmd_execute_commands(parent.handle, &buffers);
-                }
-                Ok(())
-            },
-        )
+                device.cmd_execute_commands(parent.handle, &buffers);
+            }
+            Ok(())
+        })
     }
 
     /// Records compute dispatches, each of which sees what the one before it wrote. The first
@@ -138,7 +136,8 @@ impl Commands {
             }
             // SAFETY: the attachments were checked, and are now in these layouts.
             unsafe { commands.gpu.device().cmd_begin_rendering(commands.handle(), &rendering) };
-            let result = record(commands, size);
+            // A program that catches a panic may go on recording, so the pass ends either way.
+            let result = panic::catch_unwind(AssertUnwindSafe(|| record(commands, size)));
             // SAFETY: ends what was just begun.
             unsafe { commands.gpu.device().cmd_end_rendering(commands.handle()) };
 
@@ -146,7 +145,7 @@ impl Commands {
                 std::mem::swap(&mut barrier.old_layout, &mut barrier.new_layout);
             }
             commands.transition(&moves);
-            result
+            result.unwrap_or_else(|payload| panic::resume_unwind(payload))
         })
         .with_context(|| format!("in pass `{}`", info.name))
     }

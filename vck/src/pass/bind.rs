@@ -1,12 +1,12 @@
 //! Giving resources to a shader by name, and checking that they suit it.
 
 use anyhow::{Context, Result, bail, ensure};
-use ash::vk::{self, DescriptorType as Type};
+use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Type};
 
 use super::{Bound, Pass, bound};
 use crate::{
-    Buffer, DescriptorSet, Gpu, Image, Layout, Sampler, Slice, UniformSet, format, layout::Shape,
-    pipeline::Slot, resource::Bytes,
+    Buffer, DescriptorSet, Gpu, Image, ImageInfo, Layout, Sampler, Slice, UniformSet, format,
+    layout::Shape, pipeline::Slot, resource::Bytes,
 };
 
 /// What [`Pass::set`] takes.
@@ -113,13 +113,9 @@ impl<Kind> Pass<'_, Kind> {
         self.attempt(|pass| {
             let built = bound(&pass.pipeline)?;
             let Some(index) = built.interface.find(name) else {
-                let names: Vec<String> =
-                    built.interface.slots.iter().map(Slot::to_string).collect();
-                bail!(
-                    "`{}` has no resource named `{name}`; it has: {}",
-                    built.name,
-                    names.join(", ")
-                );
+                let names: Vec<_> = built.interface.slots.iter().map(Slot::to_string).collect();
+                let names = names.join(", ");
+                bail!("`{}` has no resource named `{name}`; it has: {names}", built.name);
             };
             let (gpu, slot) = (pass.gpu, &built.interface.slots[index]);
             let (set, ticket) = (&built.sets[slot.set as usize], pass.recording.ticket);
@@ -167,44 +163,29 @@ impl<Kind> Pass<'_, Kind> {
     }
 }
 
-fn buffer(
-    gpu: &Gpu,
-    ticket: u64,
-    slot: &Slot,
-    bytes: Bytes,
-    shape: &'static Shape,
-) -> Result<Bound> {
+fn buffer(gpu: &Gpu, ticket: u64, slot: &Slot, bytes: Bytes, ty: &'static Shape) -> Result<Bound> {
     let (limits, uniform) = (gpu.limits(), slot.ty == Type::UNIFORM_BUFFER_DYNAMIC);
-    let (usage, alignment, largest) = match uniform {
-        true => (
-            vk::BufferUsageFlags::UNIFORM_BUFFER,
-            limits.min_uniform_buffer_offset_alignment,
-            limits.max_uniform_buffer_range,
-        ),
-        false => (
-            vk::BufferUsageFlags::STORAGE_BUFFER,
-            limits.min_storage_buffer_offset_alignment,
-            limits.max_storage_buffer_range,
-        ),
+    let (alignment, most) = match uniform {
+        true => (limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range),
+        false => (limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_range),
     };
-    bytes.check(gpu, ticket, usage)?;
-    slot.check_shape(shape)?;
-    ensure!(
-        bytes.size >= slot.size,
-        "the block needs {} bytes, but the range has {}",
-        slot.size,
-        bytes.size
-    );
-    let offset = bytes.bind_offset();
+    bytes.check(
+        gpu,
+        ticket,
+        if uniform { Usage::UNIFORM_BUFFER } else { Usage::STORAGE_BUFFER },
+    )?;
+    slot.check_shape(ty)?;
+    let (size, needed, offset) = (bytes.size, slot.size, bytes.bind_offset());
+    ensure!(size >= needed, "the block needs {needed} bytes, but the range has {size}");
     ensure!(
         offset & (alignment - 1) == 0,
         "the range starts at byte {offset}, but this GPU needs a multiple of {alignment}"
     );
     // One byte holds no element, and Vulkan allows no less.
-    let range = if uniform { slot.size } else { bytes.size.max(1) };
+    let range = if uniform { needed } else { size.max(1) };
     ensure!(
-        range <= largest.into(),
-        "{range} bytes are past this GPU's limit of {largest} for one binding"
+        range <= most.into(),
+        "{range} bytes are past this GPU's limit of {most} for one binding"
     );
     // A uniform moves by its dynamic offset, with no new descriptor.
     let dynamic_offset = if uniform { offset % (1 << 30) } else { 0 };
@@ -228,49 +209,37 @@ fn image(
         !written,
         "the pass is drawing into this image; only read-only depth can be read meanwhile"
     );
-    let (info, format) = (image.info(), image.format());
+    let ImageInfo { kind, samples, format, .. } = *image.info();
     if let Some(wanted) = &slot.image {
         ensure!(
-            info.kind == wanted.kind,
-            "the shader reads a {:?} image, but this is {:?}",
-            wanted.kind,
-            info.kind
+            kind == wanted.kind,
+            "the shader reads a {:?} image, but this is {kind:?}",
+            wanted.kind
         );
+        let not = if wanted.multisampled { "" } else { "not " };
         ensure!(
-            (info.samples > 1) == wanted.multisampled,
-            "the image has {} sample(s), but the shader's type is {}multisampled",
-            info.samples,
-            if wanted.multisampled { "" } else { "not " }
+            (samples > 1) == wanted.multisampled,
+            "the image has {samples} sample(s), but the shader's type is {not}multisampled"
         );
-        if let Some(declared) = wanted.format {
-            ensure!(
-                format == declared,
-                "the shader declares {declared:?}, but the image is {format:?}"
-            );
+        if let Some(declared) = wanted.format.filter(|&declared| declared != format) {
+            bail!("the shader declares {declared:?}, but the image is {format:?}");
         }
-        if let Some(number) = wanted.number {
-            ensure!(
-                image.number() == number,
-                "the shader reads {number:?} numbers, but the image is {format:?}"
-            );
+        if let Some(number) = wanted.number.filter(|&number| number != image.number()) {
+            bail!("the shader reads {number:?} numbers, but the image is {format:?}");
         }
         if let Some(sampler) = sampler {
             gpu.owns(sampler.gpu().0.id, "the sampler")?;
-            let compares = sampler.info().compare.is_some();
-            ensure!(
-                compares == wanted.shadow,
-                "a `…Shadow` sampler in GLSL, and no other, takes a sampler with `compare`"
-            );
-            ensure!(
-                !compares || format::is_depth(format),
-                "a shadow sampler needs a depth image, not {format:?}"
-            );
-            ensure!(
-                compares
-                    || !sampler.info().blends()
-                    || image.can(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR),
-                "this GPU cannot filter {format:?}; use `SamplerInfo::NEAREST`"
-            );
+            if sampler.info().compare.is_some() != wanted.shadow {
+                bail!("a `…Shadow` sampler in GLSL, and no other, takes a sampler with `compare`");
+            } else if wanted.shadow {
+                ensure!(
+                    format::is_depth(format),
+                    "a shadow sampler needs a depth image, not {format:?}"
+                );
+            } else if sampler.info().blends() {
+                let filters = image.can(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR);
+                ensure!(filters, "this GPU cannot filter {format:?}; use `SamplerInfo::NEAREST`");
+            }
         }
     }
     let image = vk::DescriptorImageInfo {

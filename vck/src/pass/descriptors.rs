@@ -24,14 +24,8 @@ pub(crate) struct Bound {
 
 impl Bound {
     fn same_descriptor(&self, other: &Self) -> bool {
-        let key = |it: &Self| {
-            (
-                it.buffer.buffer,
-                it.buffer.offset,
-                it.buffer.range,
-                it.image.image_view,
-                it.image.sampler,
-            )
+        let key = |Self { buffer, image, .. }: &Self| {
+            (buffer.buffer, buffer.offset, buffer.range, image.image_view, image.sampler)
         };
         key(self) == key(other)
     }
@@ -125,18 +119,12 @@ impl<Kind> Pass<'_, Kind> {
                 let given = self.sets.given & 1 << at != 0;
                 offsets.push(if given { self.recording.bound[at].dynamic_offset } else { 0 });
             }
+            let (point, layout, first) = (built.bind_point(), self.push.layout, index as u32);
+            let (device, sets) = (self.device, &self.sets.handles[index..=index]);
             // SAFETY: the set has the pipeline's layout, and an offset for each uniform block.
             unsafe {
-                let sets = &self.sets.handles[index..=index];
-                self.device.cmd_bind_descriptor_sets(
-                    self.handle,
-                    built.bind_point(),
-                    self.push.layout,
-                    index as u32,
-                    sets,
-                    &offsets,
-                );
-            }
+                device.cmd_bind_descriptor_sets(self.handle, point, layout, first, sets, &offsets)
+            };
         }
         self.sets.stale = 0;
         Ok(())

@@ -1,6 +1,6 @@
 //! Compute dispatches.
 
-use anyhow::ensure;
+use anyhow::anyhow;
 use ash::vk;
 use glam::UVec3;
 
@@ -29,13 +29,9 @@ impl ComputePass<'_> {
     pub fn dispatch_groups(&mut self, groups: impl Into<UVec3>) -> &mut Self {
         let (groups, most) =
             (groups.into(), UVec3::from(self.gpu.limits().max_compute_work_group_count));
-        self.attempt(|_| {
-            ensure!(
-                groups.cmple(most).all(),
-                "{groups} workgroups are past this GPU's limit of {most}"
-            );
-            Ok(())
-        });
+        if groups.cmpgt(most).any() {
+            self.fail(anyhow!("{groups} workgroups are past this GPU's limit of {most}"));
+        }
         if (self.ready || self.prepare()) && groups.min_element() > 0 {
             self.order_dispatch();
             // SAFETY: all that the shader uses is bound, and the count is within limits.
@@ -53,14 +49,9 @@ impl ComputePass<'_> {
         self.attempt(|_| arguments.slice(..1).map(drop));
         if self.prepare_indirect(&arguments.bytes) {
             self.order_dispatch();
+            let (buffer, offset) = (arguments.handle(), arguments.offset());
             // SAFETY: all that the shader uses is bound, and the arguments are in the buffer.
-            unsafe {
-                self.device.cmd_dispatch_indirect(
-                    self.handle,
-                    arguments.handle(),
-                    arguments.offset(),
-                )
-            };
+            unsafe { self.device.cmd_dispatch_indirect(self.handle, buffer, offset) };
         }
         self
     }

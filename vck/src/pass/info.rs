@@ -2,10 +2,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use arrayvec::ArrayVec;
-use ash::vk::{self, ImageLayout as In};
+use ash::vk::{self, ImageLayout as In, ResolveModeFlags as Mode};
 use glam::{UVec2, Vec4};
 
-use crate::{Gpu, Image, TargetLayout, format, layout::Number, resource::attachment_usage};
+use crate::{
+    Gpu, Image, ImageInfo, TargetLayout, format, layout::Number, resource::attachment_usage,
+};
 
 pub(crate) const MAX_COLORS: usize = 8;
 
@@ -83,11 +85,7 @@ impl<'a> Attachment<'a> {
             .clear_value(clear_value(format, value));
         let Some(resolve) = self.resolve else { return info };
         let averages = self.image.number() == Number::Float && !format::is_depth(format);
-        let mode = if averages {
-            vk::ResolveModeFlags::AVERAGE
-        } else {
-            vk::ResolveModeFlags::SAMPLE_ZERO
-        };
+        let mode = if averages { Mode::AVERAGE } else { Mode::SAMPLE_ZERO };
         info.resolve_mode(mode)
             .resolve_image_view(resolve.view_handle())
             .resolve_image_layout(self.resolve_layout())
@@ -194,59 +192,38 @@ impl<'a> PassInfo<'a> {
         if let Some(mistake) = self.mistake {
             bail!(mistake);
         }
-        let first = self.attachments().next().context("it has no attachments")?.image.info();
-        let limits = gpu.limits();
-        let most = limits.max_color_attachments;
+        let first = self.attachments().next().context("it has no attachments")?.image;
+        let ImageInfo { size, layers, samples, .. } = *first.info();
+        let most = gpu.limits().max_color_attachments;
         ensure!(self.colors.len() as u32 <= most, "this GPU has at most {most} colour attachments");
-        let most = UVec2::new(limits.max_framebuffer_width, limits.max_framebuffer_height);
-        ensure!(
-            first.size.cmple(most).all(),
-            "{} is past this GPU's limit of {most} for a pass",
-            first.size
-        );
+        let most = gpu.limits().max_framebuffer_layers;
+        ensure!(layers <= most, "{layers} layers are past this GPU's limit of {most} for a pass");
         for (index, (image, ..)) in self.images().enumerate() {
-            let info = image.info();
-            image.check(gpu, ticket, attachment_usage(info.format))?;
-            ensure!(info.mips == 1, "an attachment has {} mips; pick one with `mip`", info.mips);
+            let ImageInfo { size: own, layers: count, mips, format, .. } = *image.info();
+            image.check(gpu, ticket, attachment_usage(format))?;
+            ensure!(mips == 1, "an attachment has {mips} mips; pick one with `mip`");
             ensure!(
-                (info.size, info.layers) == (first.size, first.layers),
-                "its attachments differ in size: {} in {} layer(s), and {} in {}",
-                first.size,
-                first.layers,
-                info.size,
-                info.layers
+                (own, count) == (size, layers),
+                "its attachments differ in size: {size} in {layers} layer(s), and {own} in {count}"
             );
-            let mut earlier = self.images().take(index);
-            ensure!(
-                !earlier.any(|(other, ..)| other.overlaps(image)),
-                "an image is attached twice"
-            );
+            let twice = self.images().take(index).any(|(other, ..)| other.overlaps(image));
+            ensure!(!twice, "an image is attached twice");
         }
         for (index, attachment) in self.attachments().enumerate() {
-            let (info, as_depth) = (attachment.image.info(), index == self.colors.len());
+            let ImageInfo { format, samples: own, .. } = *attachment.image.info();
+            let as_depth = index == self.colors.len();
             let role = if as_depth { "depth" } else { "colour" };
-            ensure!(
-                format::is_depth(info.format) == as_depth,
-                "{:?} cannot be a {role} attachment",
-                info.format
-            );
-            ensure!(
-                info.samples == first.samples,
-                "its attachments have {} and {} samples",
-                first.samples,
-                info.samples
-            );
-            if let Some(into) = attachment.resolve.map(Image::info) {
+            let fits = format::is_depth(format) == as_depth;
+            ensure!(fits, "{format:?} cannot be a {role} attachment");
+            ensure!(own == samples, "its attachments have {samples} and {own} samples");
+            if let Some(image) = attachment.resolve {
+                let ImageInfo { format: into, samples: count, .. } = *image.info();
                 ensure!(
-                    info.samples > 1 && into.samples == 1 && into.format == info.format,
-                    "{:?} with {} sample(s) cannot be resolved into {:?} with {}",
-                    info.format,
-                    info.samples,
-                    into.format,
-                    into.samples
+                    own > 1 && count == 1 && into == format,
+                    "{format:?} with {own} sample(s) cannot be resolved into {into:?} with {count}"
                 );
             }
         }
-        Ok((first.size, first.layers))
+        Ok((size, layers))
     }
 }

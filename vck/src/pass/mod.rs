@@ -5,7 +5,10 @@ mod bind;
 mod descriptors;
 mod dispatch;
 mod draw;
+mod drawing;
+mod indirect;
 mod info;
+mod streams;
 
 use std::{any::TypeId, marker::PhantomData, sync::Arc};
 
@@ -14,8 +17,8 @@ use ash::vk;
 
 pub use self::{
     bind::Bind,
-    draw::Index,
     info::{Load, PassInfo},
+    streams::Index,
 };
 pub(crate) use self::{
     descriptors::Bound,
@@ -65,13 +68,13 @@ pub struct Pass<'a, Kind = Graphics> {
     /// All is checked and bound, so a draw has only to be recorded.
     ready: bool,
     push: Push,
-    streams: draw::Streams,
+    streams: streams::Streams,
     sets: descriptors::Sets,
     pipeline: Option<Arc<Built>>,
     gpu: &'a Gpu,
     recording: &'a mut Recording,
     /// None for compute.
-    drawing: Option<draw::Drawing<'a>>,
+    drawing: Option<drawing::Drawing<'a>>,
     /// A dispatch has been recorded since the last barrier.
     dispatched: bool,
     error: Option<anyhow::Error>,
@@ -88,13 +91,17 @@ struct Push {
 }
 
 impl<'a, Kind> Pass<'a, Kind> {
-    fn new(gpu: &'a Gpu, recording: &'a mut Recording, drawing: Option<draw::Drawing<'a>>) -> Self {
+    fn new(
+        gpu: &'a Gpu,
+        recording: &'a mut Recording,
+        drawing: Option<drawing::Drawing<'a>>,
+    ) -> Self {
         Self {
             device: gpu.device(),
             handle: recording.handle,
             ready: false,
             push: Push::default(),
-            streams: draw::Streams::default(),
+            streams: streams::Streams::default(),
             sets: descriptors::Sets::default(),
             pipeline: None,
             gpu,
@@ -135,14 +142,9 @@ impl<'a, Kind> Pass<'a, Kind> {
                 }
                 (None, None) => {}
             }
+            let (point, handle) = (built.bind_point(), built.pipeline.handle());
             // SAFETY: the pipeline is of this GPU, and suits the pass.
-            unsafe {
-                pass.device.cmd_bind_pipeline(
-                    pass.handle,
-                    built.bind_point(),
-                    built.pipeline.handle(),
-                )
-            };
+            unsafe { pass.device.cmd_bind_pipeline(pass.handle, point, handle) };
             pass.push = Push {
                 accepted: None,
                 layout: built.layout.handle(),
@@ -240,18 +242,18 @@ impl<'a, Kind> Pass<'a, Kind> {
 
     /// Checks indirect arguments, and then all else. Says whether to go on.
     fn prepare_indirect(&mut self, arguments: &Bytes) -> bool {
-        self.attempt(|pass| {
-            let usage = vk::BufferUsageFlags::INDIRECT_BUFFER;
-            arguments
-                .check(pass.gpu, pass.recording.ticket, usage)
-                .context("in the indirect arguments")?;
-            ensure!(
-                arguments.offset.is_multiple_of(4),
-                "indirect arguments must start at a multiple of 4 bytes"
-            );
-            Ok(())
-        });
+        let usage = vk::BufferUsageFlags::INDIRECT_BUFFER;
+        self.attempt(|pass| pass.accept(arguments, usage, 4).context("in the indirect arguments"));
         self.ready || self.prepare()
+    }
+
+    /// Fails unless the pass may use the range in this way, which needs this alignment.
+    #[inline]
+    fn accept(&self, bytes: &Bytes, usage: vk::BufferUsageFlags, align: usize) -> Result<()> {
+        let offset = bytes.offset;
+        let aligned = offset.is_multiple_of(align as u64);
+        ensure!(aligned, "the range starts at byte {offset}, which is not a multiple of {align}");
+        bytes.check(self.gpu, self.recording.ticket, usage)
     }
 }
 

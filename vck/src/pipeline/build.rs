@@ -10,7 +10,10 @@ use super::{
     Built, Constant, MAX_SETS, Pipeline, Set, SetLayout, Shared, Watched, compute, graphics,
     interface::Interface, reload,
 };
-use crate::{Gpu, Owned, Shader, TargetLayout, error::During, shader::reflect::Module};
+use crate::{
+    Gpu, Owned, Shader, TargetLayout,
+    shader::reflect::{Module, scan},
+};
 
 /// All that goes into a pipeline.
 #[derive(Clone, Default)]
@@ -68,13 +71,10 @@ impl Description {
     fn try_build(&self, gpu: &Gpu, watched: &Watched) -> Result<Built> {
         let mut modules = Vec::new();
         for (stage, shader) in &self.shaders {
-            let module = Module::reflect(
-                &shader.name(),
-                shader.compile(gpu, *stage, watched)?,
-                *stage,
-                &self.constants,
-            );
-            modules.push(module.with_context(|| format!("in {}", shader.name()))?);
+            let (name, code) = (shader.name(), shader.compile(gpu, *stage, watched)?);
+            gpu.require(&name, |features| scan::features(&code, features))?;
+            let module = Module::reflect(&name, code, *stage, &self.constants);
+            modules.push(module.with_context(|| format!("in {name}"))?);
         }
         let known: Vec<&str> =
             modules.iter().flat_map(|it| &it.constant_names).map(String::as_str).collect();
@@ -97,11 +97,7 @@ impl Description {
         let interface = Interface::new(gpu, &modules, &ready_made)?;
         let stages = modules.iter().fold(Stage::empty(), |all, module| all | module.stage);
         let sets = sets(gpu, &interface, ready_made, stages)?;
-        let layout = layout(
-            gpu,
-            &sets,
-            vk::PushConstantRange { stage_flags: stages, offset: 0, size: interface.push_size },
-        )?;
+        let layout = layout(gpu, &sets, stages, interface.push_size)?;
 
         let (pipeline, graphics) = with_stages(gpu, &modules, |stages| match &self.graphics {
             Some((options, target)) => {
@@ -144,25 +140,17 @@ fn sets(
     (0..count).zip(ready_made).map(set).collect()
 }
 
-fn layout(
-    gpu: &Gpu,
-    sets: &[Set],
-    push: vk::PushConstantRange,
-) -> Result<Owned<vk::PipelineLayout>> {
+fn layout(gpu: &Gpu, sets: &[Set], stages: Stage, size: u32) -> Result<Owned<vk::PipelineLayout>> {
     let layouts: Vec<_> = sets.iter().map(|set| set.layout.handle()).collect();
-    let push = (push.size > 0).then_some(push);
+    let push = (size > 0).then_some(vk::PushConstantRange { stage_flags: stages, offset: 0, size });
     let info = vk::PipelineLayoutCreateInfo::default()
         .set_layouts(&layouts)
         .push_constant_ranges(push.as_slice());
     // SAFETY: the interface was checked against the limits.
-    Ok(unsafe {
-        Owned::new(
-            gpu,
-            gpu.device()
-                .create_pipeline_layout(&info, None)
-                .during("creating the pipeline layout")?,
-        )
-    })
+    unsafe {
+        let layout = gpu.device().create_pipeline_layout(&info, None);
+        Owned::created(gpu, layout, "creating the pipeline layout")
+    }
 }
 
 /// Lends `create` the stage descriptions, which borrow from several lists.
@@ -176,10 +164,7 @@ fn with_stages<R>(
         let info = vk::ShaderModuleCreateInfo::default().code(&module.code);
         // SAFETY: shaders are trusted.
         let handle = unsafe {
-            Owned::new(
-                gpu,
-                gpu.device().create_shader_module(&info, None).during("loading a shader")?,
-            )
+            Owned::created(gpu, gpu.device().create_shader_module(&info, None), "loading a shader")?
         };
         let entry = |(at, &(constant_id, _)): (u32, &(u32, u32))| vk::SpecializationMapEntry {
             constant_id,

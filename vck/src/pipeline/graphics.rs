@@ -2,22 +2,16 @@
 
 use std::any::TypeId;
 
-use anyhow::{Result, bail, ensure};
-use ash::vk::{
-    self, FormatFeatureFlags as Can, PrimitiveTopology as Topology, ShaderStageFlags as Stage,
-};
+use anyhow::Result;
+use ash::vk::{self, PrimitiveTopology as Topology, ShaderStageFlags as Stage};
 
 use super::{
     Pipeline, blend,
     build::{Description, shared_options},
-    vertex,
+    check, vertex,
 };
 use crate::{
-    Gpu, Layout, Shader, TargetLayout,
-    error::During,
-    format,
-    layout::{Shape, check::Glsl},
-    pass::MAX_COLORS,
+    Gpu, Layout, Shader, TargetLayout, error::During, layout::Shape, pass::MAX_COLORS,
     shader::reflect::Module,
 };
 
@@ -34,12 +28,12 @@ pub struct GraphicsBuilder {
 #[derive(Clone)]
 pub(super) struct Options {
     streams: Streams,
-    topology: Topology,
-    raster: vk::PipelineRasterizationStateCreateInfo<'static>,
+    pub topology: Topology,
+    pub raster: vk::PipelineRasterizationStateCreateInfo<'static>,
     /// The test, and whether to write.
     depth: Option<(vk::CompareOp, bool)>,
-    blends: [vk::PipelineColorBlendAttachmentState; MAX_COLORS],
-    alpha_to_coverage: bool,
+    pub blends: [vk::PipelineColorBlendAttachmentState; MAX_COLORS],
+    pub alpha_to_coverage: bool,
 }
 
 /// What a pass must know of a graphics pipeline.
@@ -160,25 +154,12 @@ pub(super) fn create(
     stages: &[vk::PipelineShaderStageCreateInfo<'_>],
     layout: vk::PipelineLayout,
 ) -> Result<(vk::Pipeline, GraphicsState)> {
-    let blends = blends(gpu, options, target, modules.get(1))?;
-    check_target(gpu, target)?;
-    check_options(gpu, options, modules)?;
+    check::target(gpu, target)?;
+    check::options(gpu, options, modules)?;
+    let blends = check::blends(gpu, options, target, modules.get(1))?;
     let shapes = options.streams.map(|stream| stream.map(|(_, shape)| shape));
     let attributes = vertex::attributes(gpu, &modules[0].inputs, shapes)?;
-    let mut bindings = Vec::new();
-    for (binding, (shape, input_rate)) in (0..)
-        .zip(shapes.into_iter().zip([vk::VertexInputRate::VERTEX, vk::VertexInputRate::INSTANCE]))
-    {
-        if let Some(shape) = shape {
-            let (stride, most) =
-                (shape.size() as u32, gpu.limits().max_vertex_input_binding_stride);
-            ensure!(
-                stride <= most,
-                "`{shape}` is {stride} bytes, past this GPU's limit of {most} for a vertex"
-            );
-            bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
-        }
-    }
+    let bindings = vertex::bindings(gpu, shapes)?;
 
     let input = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(&bindings)
@@ -225,113 +206,4 @@ pub(super) fn create(
         unsafe { gpu.device().create_graphics_pipelines(gpu.0.cache.pipelines, &[info], None) };
     let pipeline = created.map_err(|(_, result)| result).during("creating the pipeline")?[0];
     Ok((pipeline, GraphicsState { target, streams: options.streams, writes_depth }))
-}
-
-/// The blend state of each colour attachment, checked against its format and the shader's output.
-fn blends(
-    gpu: &Gpu,
-    options: &Options,
-    target: TargetLayout,
-    fragment: Option<&Module>,
-) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
-    let independent = gpu.features().core.independent_blend == vk::TRUE;
-    let outputs = fragment.map_or(&[][..], |module| &module.outputs);
-    let mut blends = Vec::new();
-    for ((location, &format), mut state) in (0..).zip(target.colors()).zip(options.blends) {
-        let can = gpu.format_properties(format).optimal_tiling_features;
-        ensure!(can.contains(Can::COLOR_ATTACHMENT), "this GPU cannot draw colour into {format:?}");
-        ensure!(
-            state.blend_enable == vk::FALSE || can.contains(Can::COLOR_ATTACHMENT_BLEND),
-            "this GPU cannot blend {format:?}"
-        );
-        let covers = |ty: &Glsl| match ty {
-            Glsl::Array { element, len, .. } if matches!(**element, Glsl::Array { .. }) => {
-                len.unwrap_or(1) as u32
-            }
-            _ => 1,
-        };
-        match outputs
-            .iter()
-            .find(|it| (it.location..it.location + covers(&it.ty)).contains(&location))
-        {
-            Some(output) => ensure!(
-                output.ty.number() == Some(format::number(format)),
-                "the output `{}` is {}, but the attachment is {format:?}",
-                output.name,
-                output.ty
-            ),
-            // It would get undefined values.
-            None if independent => state.color_write_mask = vk::ColorComponentFlags::empty(),
-            None => {}
-        }
-        blends.push(state);
-    }
-    if blends.windows(2).any(|pair| format!("{:?}", pair[0]) != format!("{:?}", pair[1])) {
-        gpu.require("a blend state for each attachment", |f| f.core.independent_blend = vk::TRUE)?;
-    }
-    Ok(blends)
-}
-
-fn check_target(gpu: &Gpu, target: TargetLayout) -> Result<()> {
-    let (limits, samples) = (gpu.limits(), target.samples);
-    let offered = limits.framebuffer_color_sample_counts | limits.framebuffer_depth_sample_counts;
-    ensure!(
-        samples.is_power_of_two() && offered.as_raw() & samples != 0,
-        "this GPU cannot draw with {samples} samples (MSAA); it offers {offered:?}"
-    );
-    let most = limits.max_color_attachments;
-    ensure!(target.colors().len() as u32 <= most, "this GPU has at most {most} colour attachments");
-    if let Some(format) = target.depth {
-        let can = gpu.format_properties(format).optimal_tiling_features;
-        ensure!(
-            can.contains(Can::DEPTH_STENCIL_ATTACHMENT),
-            "this GPU cannot draw depth into {format:?}; see `Gpu::depth_format`"
-        );
-    }
-    Ok(())
-}
-
-fn check_options(gpu: &Gpu, options: &Options, modules: &[Module]) -> Result<()> {
-    ensure!(
-        options.topology <= Topology::TRIANGLE_FAN,
-        "{:?} needs shader stages that the kit does not build",
-        options.topology
-    );
-    gpu.require("this pipeline", |f| {
-        f.core.fill_mode_non_solid = (options.raster.polygon_mode != vk::PolygonMode::FILL).into();
-        f.core.depth_clamp = options.raster.depth_clamp_enable;
-    })?;
-    let [vertex, fragment] = modules else { return Ok(()) };
-    for input in &fragment.inputs {
-        let (name, location, ty) = (&input.name, input.location, &input.ty);
-        // Locations may be shared by component, or covered by an array that starts earlier.
-        let outputs = || vertex.outputs.iter().filter(|it| it.location == location);
-        match outputs().next() {
-            Some(output)
-                if !outputs()
-                    .any(|it| it.ty.number() == ty.number() && it.ty.size() >= ty.size()) =>
-            {
-                bail!(
-                    "{} reads `{name}` as {ty} at location {location}, but {} writes `{}` as {}",
-                    fragment.name,
-                    vertex.name,
-                    output.name,
-                    output.ty
-                )
-            }
-            None if !vertex
-                .outputs
-                .iter()
-                .any(|it| it.location < location && it.ty.size() > 16) =>
-            {
-                bail!(
-                    "{} reads `{name}` at location {location}, which {} does not write",
-                    fragment.name,
-                    vertex.name
-                )
-            }
-            _ => {}
-        }
-    }
-    Ok(())
 }

@@ -134,28 +134,14 @@ impl Interface {
             || interface.slots.iter().filter(|slot| ready_made[slot.set as usize].is_none());
         let combined = Type::COMBINED_IMAGE_SAMPLER;
         let uniforms = limits.max_descriptor_set_uniform_buffers_dynamic;
+        let uniforms = uniforms.min(limits.max_per_stage_descriptor_uniform_buffers);
+        #[rustfmt::skip]
         let kinds: [(&str, &[Type], u32); 5] = [
-            (
-                "uniform blocks",
-                &[Type::UNIFORM_BUFFER_DYNAMIC],
-                uniforms.min(limits.max_per_stage_descriptor_uniform_buffers),
-            ),
-            (
-                "storage buffers",
-                &[Type::STORAGE_BUFFER],
-                limits.max_per_stage_descriptor_storage_buffers,
-            ),
+            ("uniform blocks", &[Type::UNIFORM_BUFFER_DYNAMIC], uniforms),
+            ("storage buffers", &[Type::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
             ("samplers", &[Type::SAMPLER, combined], limits.max_per_stage_descriptor_samplers),
-            (
-                "sampled images",
-                &[Type::SAMPLED_IMAGE, combined],
-                limits.max_per_stage_descriptor_sampled_images,
-            ),
-            (
-                "storage images",
-                &[Type::STORAGE_IMAGE],
-                limits.max_per_stage_descriptor_storage_images,
-            ),
+            ("sampled images", &[Type::SAMPLED_IMAGE, combined], limits.max_per_stage_descriptor_sampled_images),
+            ("storage images", &[Type::STORAGE_IMAGE], limits.max_per_stage_descriptor_storage_images),
         ];
         for (what, types, most) in kinds {
             let count = counted().filter(|slot| types.contains(&slot.ty)).count();
@@ -184,14 +170,10 @@ impl Interface {
             );
             1
         } else {
-            let known = image.is_some()
-                || matches!(
-                    ty,
-                    Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER | Type::SAMPLER
-                );
-            let texels = matches!(ty, Type::UNIFORM_TEXEL_BUFFER | Type::STORAGE_TEXEL_BUFFER);
+            let plain = [Type::UNIFORM_BUFFER_DYNAMIC, Type::STORAGE_BUFFER, Type::SAMPLER];
+            let images = [Type::COMBINED_IMAGE_SAMPLER, Type::SAMPLED_IMAGE, Type::STORAGE_IMAGE];
             ensure!(
-                known && !texels && count > 0,
+                (plain.contains(&ty) || images.contains(&ty)) && count > 0,
                 "`{name}` needs a ready-made layout for set {set}; see `set_layout`"
             );
             count
@@ -238,6 +220,12 @@ impl Interface {
         let same_push = self.push_size == old.push_size
             && self.push_blocks.iter().all(|block| old.push_blocks.contains(block));
         ensure!(same_push, "its push constants have changed");
+        let pushed = old.push_passed.0.load(Ordering::Relaxed);
+        ensure!(
+            !self.push_is_used || old.push_is_used || pushed != 0,
+            "it now uses push constants, which the program does not push"
+        );
+        self.push_passed.0.store(pushed, Ordering::Relaxed);
         let unset = self.required & !(old.required | given);
         if let Some(slot) = self.slots.get(unset.trailing_zeros() as usize) {
             anyhow::bail!("it now uses `{slot}`, which the program does not set");

@@ -2,6 +2,7 @@
 
 pub mod blend;
 mod build;
+mod check;
 mod compute;
 mod graphics;
 mod interface;

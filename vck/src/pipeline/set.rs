@@ -41,12 +41,8 @@ impl SetLayout {
         }
         // SAFETY: passed on to the caller.
         let layout = unsafe {
-            Owned::new(
-                gpu,
-                gpu.device()
-                    .create_descriptor_set_layout(&info, None)
-                    .during("creating a set layout")?,
-            )
+            let layout = gpu.device().create_descriptor_set_layout(&info, None);
+            Owned::created(gpu, layout, "creating a set layout")?
         };
         let bindings =
             bindings.iter().map(|it| (it.binding, it.descriptor_type, it.descriptor_count));
@@ -101,18 +97,11 @@ impl DescriptorSet {
         }
         // SAFETY: the pool is new, and made to fit the one set.
         unsafe {
-            let pool = gpu
-                .device()
-                .create_descriptor_pool(&info, None)
-                .during("creating a descriptor pool")?;
-            let info = vk::DescriptorSetAllocateInfo::default()
-                .descriptor_pool(pool)
-                .set_layouts(&layouts);
-            let pool = Owned::new(gpu, pool);
-            let handle = gpu
-                .device()
-                .allocate_descriptor_sets(&info)
-                .during("allocating a descriptor set")?[0];
+            let pool = gpu.device().create_descriptor_pool(&info, None);
+            let pool = Owned::created(gpu, pool, "creating a descriptor pool")?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.handle());
+            let sets = gpu.device().allocate_descriptor_sets(&info.set_layouts(&layouts));
+            let handle = sets.during("allocating a descriptor set")?[0];
             Ok(Self { _pool: pool, handle, layout: layout.clone() })
         }
     }

@@ -12,6 +12,26 @@ use crate::{
     shader::reflect::Varying,
 };
 
+/// The bindings for the vertex type and the instance type.
+pub(super) fn bindings(
+    gpu: &Gpu,
+    streams: [Option<&Shape>; 2],
+) -> Result<Vec<vk::VertexInputBindingDescription>> {
+    let (mut bindings, most) = (Vec::new(), gpu.limits().max_vertex_input_binding_stride);
+    for (binding, input_rate) in
+        [(0, vk::VertexInputRate::VERTEX), (1, vk::VertexInputRate::INSTANCE)]
+    {
+        let Some(shape) = streams[binding as usize] else { continue };
+        let stride = shape.size() as u32;
+        ensure!(
+            stride <= most,
+            "`{shape}` is {stride} bytes, past this GPU's limit of {most} for a vertex"
+        );
+        bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+    }
+    Ok(bindings)
+}
+
 /// The attributes for `inputs`, from the vertex type and the instance type.
 pub(super) fn attributes(
     gpu: &Gpu,

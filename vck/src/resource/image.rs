@@ -66,12 +66,9 @@ impl Image {
     /// mips are made from the first. It can be used at once.
     pub fn with_data<T: Layout>(gpu: &Gpu, info: ImageInfo, data: &[T]) -> Result<Self> {
         let image = Self::allocate(gpu, info)?;
+        let start = image.barrier(image.range(), vk::ImageLayout::UNDEFINED, image.layout());
         gpu.prepare(0, 0, |commands| {
-            commands.transition(&[image.barrier(
-                image.range(),
-                vk::ImageLayout::UNDEFINED,
-                image.layout(),
-            )]);
+            commands.transition(&[start]);
             Ok(())
         })?;
         image.write(image.region(), data)?;
@@ -150,7 +147,7 @@ impl Image {
         // SAFETY: callers have checked the range and kind against the image.
         let view = unsafe {
             let view = whole.gpu.device().create_image_view(&create, None);
-            Owned::new(&whole.gpu, view.during("creating an image view")?)
+            Owned::created(&whole.gpu, view, "creating an image view")?
         };
         let number = format::number(info.format);
         Ok(Self(Arc::new(View { view, info, first_mip, first_layer, number, whole })))
@@ -174,6 +171,10 @@ impl Image {
         let size = (info.size >> mips.start).max(UVec2::ONE);
         let info =
             ImageInfo { size, kind, mips: mips.len() as u32, layers: layers.len() as u32, ..*info };
+        if info == *self.info() {
+            return Ok(self.clone());
+        }
+        ensure!(!self.is_lent(), "a window's image has no other views");
         info.check_kind(self.gpu())?;
         ensure!(
             whole.is_cube || !info.is_cube(),
@@ -194,8 +195,10 @@ impl Image {
 
     /// Names the image for RenderDoc and validation messages.
     pub fn named(self, name: &str) -> Self {
-        // SAFETY: `self` keeps the image alive.
-        unsafe { self.gpu().set_name(self.handle(), name) };
+        if !self.is_lent() {
+            // SAFETY: `self` keeps the image alive.
+            unsafe { self.gpu().set_name(self.handle(), name) };
+        }
         self
     }
 
@@ -297,19 +300,20 @@ impl Image {
         self.0.whole.owner.store(ticket, Ordering::Relaxed);
     }
 
+    /// Whether it is a swapchain image, whose handle may be gone by now.
+    fn is_lent(&self) -> bool {
+        self.0.whole.owner.load(Ordering::Relaxed) != self.gpu().0.id
+    }
+
     /// Fails unless the recording with this ticket may use the image in this way.
     pub(crate) fn check(&self, gpu: &Gpu, ticket: u64, usage: Usage) -> Result<()> {
         gpu.owns(self.gpu().0.id, "the image")?;
-        let owner = self.0.whole.owner.load(Ordering::Relaxed);
-        ensure!(
-            owner == gpu.0.id || owner == ticket,
-            "a window's image can be used only in the frame that acquired it"
-        );
-        let has = self.info().usage;
+        let ours = [gpu.0.id, ticket].contains(&self.0.whole.owner.load(Ordering::Relaxed));
+        ensure!(ours, "a window's image can be used only in the frame that acquired it");
+        let ImageInfo { format, usage: has, .. } = *self.info();
         ensure!(
             has.contains(usage),
-            "the {:?} image lacks the {usage:?} usage flag; it has {has:?}",
-            self.format()
+            "the {format:?} image lacks the {usage:?} usage flag; it has {has:?}"
         );
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use glam::{UVec2, uvec2};
 
-use super::Image;
+use super::{Image, ImageInfo};
 use crate::{Layout, format, gpu::PIECE};
 
 /// A rectangle of pixels, from the top left.
@@ -80,29 +80,21 @@ impl Image {
 
     /// The bytes of a region in all layers, or why it cannot be copied.
     pub(crate) fn bytes_of(&self, region: Region) -> Result<usize> {
-        let (Region { offset, size }, whole) = (region, self.size());
+        let Region { offset, size: size @ UVec2 { x, y } } = region;
+        let [width, height] = self.size().to_array();
         ensure!(self.info().samples == 1, "a multisampled image cannot be copied; resolve it");
-        ensure!(
-            offset.saturating_add(size).cmple(whole).all(),
-            "the region of {}×{} at {offset} is outside a {}×{} image",
-            size.x,
-            size.y,
-            whole.x,
-            whole.y
-        );
+        let inside = offset.saturating_add(size).cmple(self.size()).all();
+        ensure!(inside, "the region of {x}×{y} at {offset} is outside a {width}×{height} image");
         let texels = size.x as usize * size.y as usize * self.info().layers as usize;
         Ok(texels * format::texel_size(self.format())?)
     }
 
     pub(crate) fn check_data(&self, region: Region, given: usize) -> Result<usize> {
         let needed = self.bytes_of(region)?;
+        let (UVec2 { x, y }, ImageInfo { format, layers, .. }) = (region.size, self.info());
         ensure!(
             given == needed,
-            "{}×{} texels of {:?} in {} layer(s) take {needed} bytes, but the data has {given}",
-            region.size.x,
-            region.size.y,
-            self.format(),
-            self.info().layers
+            "{x}×{y} texels of {format:?} in {layers} layer(s) take {needed} bytes, but the data has {given}"
         );
         Ok(needed)
     }

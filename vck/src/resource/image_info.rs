@@ -34,15 +34,8 @@ pub struct ImageInfo {
 impl ImageInfo {
     /// A 2D image with one mip, to be sampled.
     pub fn new(size: UVec2, format: vk::Format) -> Self {
-        Self {
-            size,
-            format,
-            usage: Usage::SAMPLED,
-            kind: Kind::TYPE_2D,
-            layers: 1,
-            mips: 1,
-            samples: 1,
-        }
+        let (usage, kind) = (Usage::SAMPLED, Kind::TYPE_2D);
+        Self { size, format, usage, kind, layers: 1, mips: 1, samples: 1 }
     }
 
     /// Replaces the usage.
@@ -88,8 +81,9 @@ impl ImageInfo {
     /// The layout that such an image rests in between passes and copies.
     pub fn layout(&self) -> vk::ImageLayout {
         use vk::ImageLayout as In;
-        match (self.usage.contains(Usage::SAMPLED), format::is_depth(self.format)) {
-            _ if self.usage.contains(Usage::STORAGE) => In::GENERAL,
+        let has = |usage| self.usage.contains(usage);
+        match (has(Usage::SAMPLED), has(Usage::DEPTH_STENCIL_ATTACHMENT)) {
+            _ if has(Usage::STORAGE) => In::GENERAL,
             (true, false) => In::SHADER_READ_ONLY_OPTIMAL,
             (true, true) => In::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
             (false, false) => In::COLOR_ATTACHMENT_OPTIMAL,
@@ -103,7 +97,7 @@ impl ImageInfo {
 
     /// Fails unless the kind suits the number of layers.
     pub(super) fn check_kind(&self, gpu: &Gpu) -> Result<()> {
-        let Self { kind, layers, size, .. } = *self;
+        let Self { kind, layers, size: UVec2 { x, y }, .. } = *self;
         let fits = match kind {
             Kind::TYPE_2D => layers == 1,
             Kind::TYPE_2D_ARRAY => layers > 0,
@@ -115,12 +109,7 @@ impl ImageInfo {
             _ => bail!("{kind:?} images are not supported; make one with ash"),
         };
         ensure!(fits, "a {kind:?} image cannot have {layers} layers");
-        ensure!(
-            !self.is_cube() || size.x == size.y,
-            "the faces of a cube must be square, not {}×{}",
-            size.x,
-            size.y
-        );
+        ensure!(!self.is_cube() || x == y, "the faces of a cube must be square, not {x}×{y}");
         Ok(())
     }
 
@@ -129,12 +118,12 @@ impl ImageInfo {
         let Self { size, format, usage, layers, mips, samples, .. } = *self;
         format::texel_size(format)?;
         self.check_kind(gpu)?;
-        ensure!(size.min_element() > 0, "an image cannot be {}×{}", size.x, size.y);
+        let UVec2 { x, y } = size;
+        ensure!(x > 0 && y > 0, "an image cannot be {x}×{y}");
         let most = self.all_mips().mips;
-        ensure!(
-            (1..=most).contains(&mips),
-            "an image of this size has 1 to {most} mips, not {mips}"
-        );
+        ensure!(mips > 0 && mips <= most, "an image of this size has 1 to {most} mips, not {mips}");
+        let lazy = usage.contains(Usage::TRANSIENT_ATTACHMENT);
+        ensure!(!lazy, "the kit's images can be copied, so none is a TRANSIENT_ATTACHMENT");
         let uses = Usage::SAMPLED | Usage::STORAGE | attachment_usage(format);
         ensure!(usage.intersects(uses), "an image needs one of the usage flags {uses:?}");
         ensure!(samples == 1 || mips == 1, "a multisampled image cannot have mips");
@@ -147,31 +136,22 @@ impl ImageInfo {
         let flags =
             if self.is_cube() { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
         let (flat, tiling) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL);
+        let query = ash::Instance::get_physical_device_image_format_properties;
         // SAFETY: a query on the open GPU.
-        let limits = match unsafe {
-            gpu.instance().get_physical_device_image_format_properties(
-                gpu.physical(),
-                format,
-                flat,
-                tiling,
-                usage,
-                flags,
-            )
-        } {
+        let found =
+            unsafe { query(gpu.instance(), gpu.physical(), format, flat, tiling, usage, flags) };
+        let limits = match found {
             Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => {
                 bail!("this GPU cannot use {format:?} for {usage:?}")
             }
             limits => limits.during("asking for a format's limits")?,
         };
-        let largest = UVec2::new(limits.max_extent.width, limits.max_extent.height);
-        ensure!(
-            size.cmple(largest).all(),
-            "{}×{} is past this GPU's limit of {}×{}",
-            size.x,
-            size.y,
-            largest.x,
-            largest.y
-        );
+        let vk::Extent3D { mut width, mut height, .. } = limits.max_extent;
+        if usage.intersects(attachment_usage(format) | Usage::INPUT_ATTACHMENT) {
+            width = width.min(gpu.limits().max_framebuffer_width);
+            height = height.min(gpu.limits().max_framebuffer_height);
+        }
+        ensure!(x <= width && y <= height, "{x}×{y} is past this GPU's limit of {width}×{height}");
         let most = limits.max_array_layers;
         ensure!(layers <= most, "{layers} layers are past this GPU's limit of {most}");
         let (bytes, most) = (self.bytes()?, limits.max_resource_size);

@@ -1,11 +1,9 @@
 //! Samplers.
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 use ash::vk;
 
-use crate::{Gpu, Owned, error::During};
+use crate::{Gpu, error::During};
 
 /// How a [`Sampler`] reads an image.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,20 +65,37 @@ impl SamplerInfo {
     }
 }
 
-/// A way to read images, which any number of them can share. Clones are cheap.
+/// A way to read images, which any number of them can share. Clones are cheap, and samplers that
+/// work alike have one handle.
 #[derive(Clone)]
-pub struct Sampler(Arc<(Owned<vk::Sampler>, SamplerInfo)>);
+pub struct Sampler {
+    gpu: Gpu,
+    handle: vk::Sampler,
+    info: SamplerInfo,
+}
 
 impl Sampler {
     /// A sampler that works as `info` says.
     pub fn new(gpu: &Gpu, info: SamplerInfo) -> Result<Self> {
+        let slanted = gpu.features().core.sampler_anisotropy == vk::TRUE;
+        let most = if slanted { gpu.limits().max_sampler_anisotropy } else { 1.0 };
+        let key = info.anisotropy(info.anisotropy.round().max(1.0).min(most));
+        let mut samplers = gpu.0.samplers.lock();
+        let handle = match samplers.iter().find(|known| known.0 == key) {
+            Some(known) => known.1,
+            None => {
+                let most = gpu.limits().max_sampler_allocation_count as usize;
+                ensure!(samplers.len() < most, "this GPU has at most {most} different samplers");
+                samplers.push_mut((key, Self::create(gpu, key)?)).1
+            }
+        };
+        Ok(Self { gpu: gpu.clone(), handle, info })
+    }
+
+    fn create(gpu: &Gpu, info: SamplerInfo) -> Result<vk::Sampler> {
         let [u, v] = info.address;
-        ensure!(
-            info.address.iter().all(|&mode| mode <= vk::SamplerAddressMode::CLAMP_TO_BORDER)
-                || gpu.features().v12.sampler_mirror_clamp_to_edge == vk::TRUE,
-            "MIRROR_CLAMP_TO_EDGE needs the sampler_mirror_clamp_to_edge feature"
-        );
-        let anisotropy = info.anisotropy.min(gpu.limits().max_sampler_anisotropy);
+        let mirrors_once = u.max(v) == vk::SamplerAddressMode::MIRROR_CLAMP_TO_EDGE;
+        gpu.require("the sampler", |f| f.v12.sampler_mirror_clamp_to_edge = mirrors_once.into())?;
         let create = vk::SamplerCreateInfo::default()
             .mag_filter(info.mag)
             .min_filter(info.min)
@@ -91,34 +106,26 @@ impl Sampler {
             .address_mode_v(v)
             .address_mode_w(v)
             .border_color(info.border)
-            .anisotropy_enable(
-                anisotropy > 1.0 && gpu.features().core.sampler_anisotropy == vk::TRUE,
-            )
-            .max_anisotropy(anisotropy)
+            .anisotropy_enable(info.anisotropy > 1.0)
+            .max_anisotropy(info.anisotropy)
             .compare_enable(info.compare.is_some())
             .compare_op(info.compare.unwrap_or_default());
         // SAFETY: what needs a feature is on only with it.
-        let sampler = unsafe {
-            Owned::new(
-                gpu,
-                gpu.device().create_sampler(&create, None).during("creating a sampler")?,
-            )
-        };
-        Ok(Self(Arc::new((sampler, info))))
+        unsafe { gpu.device().create_sampler(&create, None) }.during("creating a sampler")
     }
 
-    /// The raw sampler.
+    /// The raw sampler, which lives as long as the GPU.
     pub fn handle(&self) -> vk::Sampler {
-        self.0.0.handle()
+        self.handle
     }
 
     /// How it works.
     pub fn info(&self) -> &SamplerInfo {
-        &self.0.1
+        &self.info
     }
 
     /// The GPU that it belongs to.
     pub fn gpu(&self) -> &Gpu {
-        self.0.0.gpu()
+        &self.gpu
     }
 }

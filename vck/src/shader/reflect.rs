@@ -1,5 +1,7 @@
 //! What a SPIR-V module declares, in the kit's terms.
 
+pub(crate) mod scan;
+
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk::{self, Format as F, ShaderStageFlags as Stage};
 use glam::UVec3;
@@ -66,46 +68,18 @@ pub(crate) struct Varying {
 }
 
 /// The formats of storage images, in SPIR-V's order from 1.
+#[rustfmt::skip]
 const FORMATS: [F; 39] = [
-    F::R32G32B32A32_SFLOAT,
-    F::R16G16B16A16_SFLOAT,
-    F::R32_SFLOAT,
-    F::R8G8B8A8_UNORM,
-    F::R8G8B8A8_SNORM,
-    F::R32G32_SFLOAT,
-    F::R16G16_SFLOAT,
-    F::B10G11R11_UFLOAT_PACK32,
-    F::R16_SFLOAT,
-    F::R16G16B16A16_UNORM,
-    F::A2B10G10R10_UNORM_PACK32,
-    F::R16G16_UNORM,
-    F::R8G8_UNORM,
-    F::R16_UNORM,
-    F::R8_UNORM,
-    F::R16G16B16A16_SNORM,
-    F::R16G16_SNORM,
-    F::R8G8_SNORM,
-    F::R16_SNORM,
-    F::R8_SNORM,
-    F::R32G32B32A32_SINT,
-    F::R16G16B16A16_SINT,
-    F::R8G8B8A8_SINT,
-    F::R32_SINT,
-    F::R32G32_SINT,
-    F::R16G16_SINT,
-    F::R8G8_SINT,
-    F::R16_SINT,
-    F::R8_SINT,
-    F::R32G32B32A32_UINT,
-    F::R16G16B16A16_UINT,
-    F::R8G8B8A8_UINT,
-    F::R32_UINT,
-    F::A2B10G10R10_UINT_PACK32,
-    F::R32G32_UINT,
-    F::R16G16_UINT,
-    F::R8G8_UINT,
-    F::R16_UINT,
-    F::R8_UINT,
+    F::R32G32B32A32_SFLOAT, F::R16G16B16A16_SFLOAT, F::R32_SFLOAT, F::R8G8B8A8_UNORM,
+    F::R8G8B8A8_SNORM, F::R32G32_SFLOAT, F::R16G16_SFLOAT, F::B10G11R11_UFLOAT_PACK32,
+    F::R16_SFLOAT, F::R16G16B16A16_UNORM, F::A2B10G10R10_UNORM_PACK32, F::R16G16_UNORM,
+    F::R8G8_UNORM, F::R16_UNORM, F::R8_UNORM, F::R16G16B16A16_SNORM,
+    F::R16G16_SNORM, F::R8G8_SNORM, F::R16_SNORM, F::R8_SNORM,
+    F::R32G32B32A32_SINT, F::R16G16B16A16_SINT, F::R8G8B8A8_SINT, F::R32_SINT,
+    F::R32G32_SINT, F::R16G16_SINT, F::R8G8_SINT, F::R16_SINT,
+    F::R8_SINT, F::R32G32B32A32_UINT, F::R16G16B16A16_UINT, F::R8G8B8A8_UINT,
+    F::R32_UINT, F::A2B10G10R10_UINT_PACK32, F::R32G32_UINT, F::R16G16_UINT,
+    F::R8G8_UINT, F::R16_UINT, F::R8_UINT,
 ];
 
 impl Module {
@@ -155,7 +129,8 @@ impl Module {
                 }
             }
         }
-        Ok(Self { code, ..module })
+        let workgroup = scan::workgroup(&code, &module.constants).unwrap_or(module.workgroup);
+        Ok(Self { code, workgroup, ..module })
     }
 
     fn add(&mut self, variable: &Variable, used: &[Variable]) -> Result<()> {
@@ -259,14 +234,8 @@ fn image_type(ty: &Type) -> Option<ImageType> {
         Type::StorageImage(image) => {
             let format =
                 (image.fmt as usize).checked_sub(1).and_then(|at| FORMATS.get(at)).copied();
-            let kind = kind(image.dim, image.is_array);
-            return Some(ImageType {
-                kind,
-                multisampled: image.is_multisampled,
-                shadow: false,
-                number: None,
-                format,
-            });
+            let (kind, multisampled) = (kind(image.dim, image.is_array), image.is_multisampled);
+            return Some(ImageType { kind, multisampled, shadow: false, number: None, format });
         }
         _ => return None,
     };

@@ -1,0 +1,139 @@
+//! Choosing a GPU, and saying what each of the others lacks.
+
+use std::ffi::CStr;
+
+use anyhow::Result;
+use ash::{ext, khr, vk};
+
+use super::{
+    Features, GpuInfo,
+    device::name_of,
+    instance::{Instance, lists},
+};
+use crate::{Error, error::During};
+
+/// A GPU that has all that is needed.
+pub(super) struct Candidate {
+    pub physical: vk::PhysicalDevice,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub family: u32,
+    pub features: Features,
+    pub extensions: Vec<&'static CStr>,
+}
+
+pub(super) fn choose(
+    instance: &Instance,
+    info: &GpuInfo,
+    name: Option<&str>,
+    surface: Option<vk::SurfaceKHR>,
+) -> Result<Candidate> {
+    // SAFETY: a query on a live instance.
+    let all = match unsafe { instance.raw.enumerate_physical_devices() } {
+        // The loader's word for drivers that found no hardware.
+        Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
+        all => all.during("listing GPUs")?,
+    };
+    anyhow::ensure!(!all.is_empty(), Error::NoDriver);
+    let (mut candidates, mut refusals) = (Vec::new(), Vec::new());
+    for physical in all {
+        let (candidate, mut lacks) = examine(instance, physical, info, surface)?;
+        let own_name = name_of(&candidate.properties);
+        if let Some(name) = name
+            && !own_name.to_lowercase().contains(&name.to_lowercase())
+        {
+            lacks.push(format!("`{name}` in its name (the `gpu` setting)"));
+        }
+        if lacks.is_empty() {
+            candidates.push(candidate);
+        } else {
+            refusals.push(format!("{own_name} lacks {}", lacks.join(", ")));
+        }
+    }
+    let best = candidates.into_iter().min_by_key(|gpu| match gpu.properties.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => 0,
+        vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
+        vk::PhysicalDeviceType::CPU => 3,
+        _ => 2,
+    });
+    Ok(best.ok_or(Error::NoSuitableGpu(refusals))?)
+}
+
+/// How the kit would open a GPU, and what it lacks for that.
+fn examine(
+    instance: &Instance,
+    physical: vk::PhysicalDevice,
+    info: &GpuInfo,
+    surface: Option<vk::SurfaceKHR>,
+) -> Result<(Candidate, Vec<String>)> {
+    let raw = &instance.raw;
+    // SAFETY: queries on a GPU that this instance listed.
+    let (properties, families, offered) = unsafe {
+        (
+            raw.get_physical_device_properties(physical),
+            raw.get_physical_device_queue_family_properties(physical),
+            raw.enumerate_device_extension_properties(physical),
+        )
+    };
+    let offered = offered.during("listing a GPU's extensions")?;
+    let mut lacks = Vec::new();
+
+    let mut extensions = info.extensions.clone();
+    extensions.extend(surface.map(|_| khr::swapchain::NAME));
+    let absent = extensions.iter().filter(|name| !lists(&offered, name));
+    lacks.extend(absent.map(|name| name.to_string_lossy().into_owned()));
+    let optional = [&info.optional_extensions[..], &[khr::portability_subset::NAME]].concat();
+    extensions.extend(optional.into_iter().filter(|name| lists(&offered, name)));
+
+    let mut supported = Features::default();
+    let required = Features::required().combine(&info.features, |a, b| a || b);
+    if properties.api_version < vk::API_VERSION_1_3 {
+        let minor = vk::api_version_minor(properties.api_version);
+        lacks.push(format!("Vulkan 1.3 (it has 1.{minor})"));
+    } else {
+        let mut present_fences = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
+        let mut query = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut supported.v11)
+            .push_next(&mut supported.v12)
+            .push_next(&mut supported.v13);
+        if surface.is_some()
+            && instance.has(ext::surface_maintenance1::NAME)
+            && lists(&offered, ext::swapchain_maintenance1::NAME)
+        {
+            query = query.push_next(&mut present_fences);
+        }
+        // SAFETY: the device knows every struct in the chain.
+        unsafe { raw.get_physical_device_features2(physical, &mut query) };
+        supported.core = query.features;
+        if present_fences.swapchain_maintenance1 == vk::TRUE {
+            extensions.push(ext::swapchain_maintenance1::NAME);
+        }
+        lacks.extend(required.missing_from(&supported));
+    }
+    let features = Features::optional()
+        .combine(&supported, |wanted, present| wanted && present)
+        .combine(&info.without, |on, masked| on && !masked)
+        .combine(&required, |a, b| a || b);
+
+    let surfaces = khr::surface::Instance::new(&instance.entry, raw);
+    let mut family = None;
+    for (index, properties) in (0..).zip(&families) {
+        let presents = surface.map_or(Ok(true), |surface| {
+            // SAFETY: the surface is of this instance, and the family of this GPU.
+            unsafe { surfaces.get_physical_device_surface_support(physical, index, surface) }
+        });
+        if presents.during("asking whether a GPU can draw to the window")?
+            && properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+        {
+            family = Some(index);
+            break;
+        }
+    }
+    if family.is_none() {
+        let and = if surface.is_some() { " that reaches this window" } else { "" };
+        lacks.push(format!("a graphics and compute queue{and}"));
+    }
+    extensions.sort();
+    extensions.dedup();
+    let family = family.unwrap_or(0);
+    Ok((Candidate { physical, properties, family, features, extensions }, lacks))
+}
