@@ -1,16 +1,17 @@
 //! Frames, and how many of them are in flight.
 
 use std::{
+    cell::Cell,
     collections::VecDeque,
     ops::{Deref, DerefMut},
 };
 
 use anyhow::{Result, ensure};
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use crate::{
-    Clock, Commands, Gpu, Input, Load, Outcome, Pass, Recorder, Span, Submission, Swapchain,
-    Target, Window, commands::Recording,
+    Clock, Commands, Gpu, Input, Load, Outcome, Pass, PassInfo, Recorder, Span, Submission,
+    Swapchain, Target, TargetLayout, Window, commands::Recording,
 };
 
 /// Keeps the CPU at most a number of frames ahead of the GPU.
@@ -75,6 +76,9 @@ impl FrameScheduler {
         commands.held = true;
         let acquiring = self.gpu.span("acquire");
         let Some(target) = swapchain.acquire(window.size(), &mut commands)? else {
+            window.starved = true;
+            // No frame will carry them, and they hold back all that waits to be destroyed.
+            self.gpu.flush_uploads()?;
             return Ok(None);
         };
         drop(acquiring);
@@ -84,6 +88,7 @@ impl FrameScheduler {
             commands,
             ticket,
             target,
+            untouched: true.into(),
             window,
             swapchain,
             scheduler: self,
@@ -94,11 +99,14 @@ impl FrameScheduler {
 
 /// One frame: its input and time, its target, and the [`Commands`] that it derefs to.
 ///
-/// Dropping it without [`present`](Self::present) abandons it, and harms nothing.
+/// Dropping it without [`present`](Self::present) abandons it, and harms nothing. A frame that
+/// draws nothing is black.
 pub struct Frame<'a> {
     commands: Commands,
     ticket: u64,
     target: Target,
+    /// Nothing can have drawn into the target yet.
+    untouched: Cell<bool>,
     window: &'a mut Window,
     swapchain: &'a mut Swapchain,
     scheduler: &'a mut FrameScheduler,
@@ -113,12 +121,23 @@ impl Frame<'_> {
         load: impl Into<Load>,
         record: impl FnOnce(&mut Pass<'_>) -> R,
     ) -> Result<()> {
+        let load = match (load.into(), self.untouched.replace(false)) {
+            (Load::Keep, true) => Load::Clear(Vec4::W),
+            (load, _) => load,
+        };
         self.commands.pass(self.target.pass("render", load), record)
     }
 
-    /// The window's target, for this frame alone.
+    /// The window's target, for this frame alone. Its contents are undefined until they are cleared
+    /// or drawn over, which is up to whoever takes it.
     pub fn target(&self) -> Target {
+        self.untouched.set(false);
         self.target.clone()
+    }
+
+    /// What to build pipelines for that draw into the window.
+    pub fn target_layout(&self) -> TargetLayout {
+        self.target.layout()
     }
 
     /// The target's size in pixels.
@@ -167,11 +186,15 @@ impl Frame<'_> {
     }
 
     /// Submits the frame and shows it. [`App`](crate::App) does this for you.
-    pub fn present(self) -> Result<Submission> {
+    pub fn present(mut self) -> Result<Submission> {
         ensure!(
             self.commands.recording.ticket == self.ticket,
             "the frame's commands were swapped for others"
         );
+        if self.untouched.get() {
+            let clear = PassInfo::new("clear").color(self.target.color(), Vec4::W);
+            self.commands.pass(clear, |_| {})?;
+        }
         let _span = self.commands.gpu.span("present");
         let submission = self.swapchain.present(&self.target, self.commands)?;
         self.scheduler.in_flight.push_back(submission);

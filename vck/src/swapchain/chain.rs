@@ -14,9 +14,10 @@ const PRESENT_TIMEOUT_NS: u64 = 1_000_000_000;
 
 pub(super) struct Chain {
     pub handle: vk::SwapchainKHR,
+    pub size: UVec2,
+    /// One for each image, until the chain is retired.
+    pub targets: Vec<Target>,
     pub images: Vec<ChainImage>,
-    /// The window's size when this was made, which the images may differ from.
-    pub made_for: UVec2,
     /// The last work that drew into it.
     pub last_use: Submission,
     /// Fences of presents, oldest first, where the device has them.
@@ -27,7 +28,6 @@ pub(super) struct Chain {
 }
 
 pub(super) struct ChainImage {
-    pub target: Target,
     /// One for each image, since only acquiring the image again shows that it is free.
     pub drawn: Owned<vk::Semaphore>,
     pub was_presented: bool,
@@ -45,6 +45,10 @@ pub(super) fn semaphore(gpu: &Gpu) -> Result<Owned<vk::Semaphore>> {
     })
 }
 
+pub(super) fn size_of_extent(extent: vk::Extent2D) -> UVec2 {
+    uvec2(extent.width, extent.height)
+}
+
 /// What a swapchain is made from.
 pub(super) struct Request<'a> {
     pub surface: &'a Rc<Surface>,
@@ -58,7 +62,7 @@ impl Request<'_> {
     /// since X11 resizes at any time.
     pub fn create_info(&self) -> Result<Option<vk::SwapchainCreateInfoKHR<'static>>> {
         let can = self.surface.capabilities()?;
-        let size = |extent: vk::Extent2D| uvec2(extent.width, extent.height);
+        let size = size_of_extent;
         // Wayland leaves the size to the swapchain.
         let size = match can.current_extent.width {
             u32::MAX => {
@@ -97,8 +101,9 @@ impl Chain {
             // SAFETY: `info` was made from what the surface can do.
             handle: unsafe { calls.create_swapchain(info, None) }
                 .during("creating the swapchain")?,
+            size: size_of_extent(info.image_extent),
+            targets: Vec::new(),
             images: Vec::new(),
-            made_for: request.window_size,
             last_use: Submission::default(),
             fences: gpu.has_extension(ext::swapchain_maintenance1::NAME).then(VecDeque::new),
             calls,
@@ -113,8 +118,7 @@ impl Chain {
         layout: TargetLayout,
         info: &vk::SwapchainCreateInfoKHR<'_>,
     ) -> Result<()> {
-        let size = uvec2(info.image_extent.width, info.image_extent.height);
-        let info = ImageInfo::new(size, info.image_format).usage(info.image_usage);
+        let info = ImageInfo::new(self.size, info.image_format).usage(info.image_usage);
         // SAFETY: a query on a live swapchain.
         for handle in unsafe { self.calls.get_swapchain_images(self.handle) }
             .during("listing swapchain images")?
@@ -122,17 +126,18 @@ impl Chain {
             // SAFETY: `lend_to` confines each use to a frame, and `drop` waits for those.
             let image = unsafe { Image::from_raw(&self.gpu, handle, info) }?.named("swapchain");
             image.lend_to(0);
-            let target = match self.images.first() {
-                Some(first) => first.target.with_color(image),
+            self.targets.push(match self.targets.first() {
+                Some(first) => first.with_color(image),
                 None => Target::around(&image, layout.depth, layout.samples)?,
-            };
-            self.images.push(ChainImage {
-                target,
-                drawn: semaphore(&self.gpu)?,
-                was_presented: false,
             });
+            self.images.push(ChainImage { drawn: semaphore(&self.gpu)?, was_presented: false });
         }
         Ok(())
+    }
+
+    /// Lets go of depth and samples, which need not wait for the presents to finish.
+    pub fn retire(&mut self) {
+        self.targets.drain(..).for_each(|target| target.color().lend_to(0));
     }
 
     /// An unsignalled fence for the next present, where the device has them.
@@ -177,16 +182,23 @@ impl Chain {
         result
     }
 
-    /// Whether every present has finished, if fences can tell.
+    /// Whether every present has finished, if there is a way to tell.
     pub fn presents_are_done(&self) -> Option<bool> {
-        // SAFETY: a query on live fences.
-        let done = |fence: &Owned<vk::Fence>| unsafe { self.gpu.device().get_fence_status(fence.handle()) } != Ok(false);
+        if !self.images.iter().any(|image| image.was_presented) {
+            return Some(true);
+        }
+        let done = |fence: &Owned<vk::Fence>| {
+            // SAFETY: a query on a live fence.
+            let status = unsafe { self.gpu.device().get_fence_status(fence.handle()) };
+            status == Ok(true)
+        };
         self.fences.as_ref().map(|fences| fences.iter().all(done))
     }
 }
 
 impl Drop for Chain {
     fn drop(&mut self) {
+        self.retire();
         // In the frame loop a chain is dropped only when these return at once. On a lost device they
         // fail, and destroying is allowed.
         let _ = self.gpu.wait_for(self.last_use);

@@ -7,7 +7,7 @@ use ash::vk;
 use glam::UVec2;
 
 use super::{
-    chain::{Chain, Request, semaphore},
+    chain::{Chain, Request, semaphore, size_of_extent},
     surface::Surface,
 };
 use crate::{
@@ -17,8 +17,8 @@ use crate::{
 /// A hidden Wayland window may never give an image, and events must still be read.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 
-/// A window that is resized on every frame never gives an image back. A swapchain that this many
-/// later ones have followed is done with all the same.
+/// A window that is resized on every frame never gives an image back. Without present fences, a
+/// swapchain that this many later ones have followed is taken to be done with.
 const MAX_RETIRED: usize = 8;
 
 /// A surface that is lost this many times with no frame shown is lost for good.
@@ -87,14 +87,15 @@ impl Presenter {
         layout: TargetLayout,
         commands: &mut Commands,
     ) -> Result<Option<Target>> {
-        if self.acquired.is_none() && size.min_element() > 0 {
-            let result = self.acquire_image(size, layout);
-            self.recover(result)?;
+        if size.min_element() == 0 {
+            return Ok(None);
         }
+        let result = self.acquire_image(size, layout);
+        self.recover(result)?;
         let (Some(chain), Some((index, _))) = (&self.current, &self.acquired) else {
             return Ok(None);
         };
-        let target = &chain.images[*index as usize].target;
+        let target = &chain.targets[*index as usize];
         let image = target.color();
         image.lend_to(commands.recording.ticket);
         commands.transition(&[image.barrier(
@@ -110,7 +111,7 @@ impl Presenter {
             self.current.as_mut().zip(self.acquired.as_ref()).context("no image is acquired")?;
         let (index, fence) = (*index, chain.take_fence()?);
         let slot = &chain.images[index as usize];
-        let image = slot.target.color();
+        let image = chain.targets[index as usize].color();
         commands.transition(&[image.barrier(
             image.range(),
             image.layout(),
@@ -132,16 +133,19 @@ impl Presenter {
 
     fn acquire_image(&mut self, size: UVec2, layout: TargetLayout) -> Result<()> {
         let reached = self.gpu.collect()?;
-        while self.retired.front().is_some_and(|oldest| {
-            let later_came_back = self.came_back.is_some_and(|frame| frame <= reached);
-            let shown = oldest.presents_are_done().unwrap_or(later_came_back);
-            oldest.last_use <= reached && (shown || self.retired.len() > MAX_RETIRED)
-        }) {
-            self.retired.pop_front();
-        }
+        let later_came_back = self.came_back.is_some_and(|frame| frame <= reached);
+        let mut followers = self.retired.len();
+        self.retired.retain(|chain| {
+            followers -= 1;
+            let presumed = later_came_back || followers >= MAX_RETIRED;
+            chain.last_use > reached || !chain.presents_are_done().unwrap_or(presumed)
+        });
         // Wayland never reports a swapchain out of date, so the size is followed too.
-        if self.stale || self.current.as_ref().is_none_or(|chain| chain.made_for != size) {
+        if self.stale || self.current.as_ref().is_none_or(|chain| chain.size != size) {
             self.recreate(size, layout)?;
+        }
+        if self.acquired.is_some() {
+            return Ok(());
         }
         let Some(chain) = self.current.as_ref().filter(|_| !self.stale) else { return Ok(()) };
 
@@ -171,8 +175,7 @@ impl Presenter {
     }
 
     fn recreate(&mut self, window_size: UVec2, layout: TargetLayout) -> Result<()> {
-        let _span = self.gpu.span("create swapchain");
-        self.stale = true;
+        let was_stale = std::mem::replace(&mut self.stale, true);
         let surface = match &self.surface {
             Some(surface) => surface.clone(),
             None => self.surface.insert(Rc::new(Surface::new(&self.gpu, &self.window)?)).clone(),
@@ -182,14 +185,32 @@ impl Presenter {
             .insert(self.mode.map_or_else(|| surface.present_mode(self.wanted_mode), Ok)?);
         let request = Request { surface: &surface, window_size, layout, mode };
         let Some(info) = request.create_info()? else { return Ok(()) };
+        // The surface may know of a size before the window's events do.
+        let size = size_of_extent(info.image_extent);
+        if !was_stale && self.current.as_ref().is_some_and(|chain| chain.size == size) {
+            self.stale = false;
+            return Ok(());
+        }
 
+        let _span = self.gpu.span("create swapchain");
+        self.give_up_image()?;
         // The old one is retired even if creating the new one fails.
         let info = info.old_swapchain(self.handle());
+        self.current.iter_mut().for_each(Chain::retire);
         self.retired.extend(self.current.take());
         self.came_back = None;
         let chain = self.current.insert(Chain::new(&self.gpu, &request, &info)?);
         chain.make_targets(layout, &info)?;
         self.stale = false;
+        Ok(())
+    }
+
+    /// Uses up the acquire of an abandoned frame, whose image goes with its swapchain.
+    fn give_up_image(&mut self) -> Result<()> {
+        if let (Some(chain), Some((_, ready))) = (&mut self.current, &self.acquired) {
+            chain.last_use = self.gpu.commands()?.submit_with(Some(ready.handle()), None)?;
+            self.semaphores.extend(self.acquired.take().map(|(_, ready)| (chain.last_use, ready)));
+        }
         Ok(())
     }
 
@@ -211,9 +232,10 @@ impl Presenter {
 
     /// Lets go of the surface and all on it. This is the one place that waits for the queue.
     fn release(&mut self) {
+        // A semaphore may not be destroyed while an acquire is about to signal it. Once a
+        // submission has failed the kit makes no more, and a raw one has to use it up.
+        let ready = self.give_up_image().err().and(self.acquired.take()).map(|(_, ready)| ready);
         let gpu = &self.gpu;
-        // A semaphore may not be destroyed while an acquire is about to signal it.
-        let ready = self.acquired.take().map(|(_, ready)| ready);
         // SAFETY: the batch only waits, for a signal that is on its way. Failures mean a lost
         // device, or no memory even for this, and the teardown goes on.
         gpu.lock_queue(|queue| unsafe {

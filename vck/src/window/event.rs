@@ -34,7 +34,7 @@ pub enum Event {
     Resize(UVec2),
     /// The desktop wants things drawn this many times their usual size.
     Scale(f32),
-    /// The user asked to close the window.
+    /// The user asked to close the window, so this is the last frame.
     Close,
 }
 

@@ -8,13 +8,19 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Window, native::Native};
+use super::{
+    Window,
+    native::{Desktop, Native},
+};
 
 /// A poll that has lasted this long is taken to be a border being dragged.
 const HELD_UP: Duration = Duration::from_millis(20);
 
 /// While minimised, how often to wake and look whether the program should end.
 const WAKE_SECONDS: f64 = 0.25;
+
+/// How long to rest before asking again for an image that the swapchain did not have.
+const RETRY_SECONDS: f64 = 0.002;
 
 impl Window {
     /// Takes in what has happened, and says whether the program should go on. While the window is
@@ -23,7 +29,7 @@ impl Window {
     /// On Windows and macOS this blocks while a border is dragged. [`run`](Self::run) keeps drawing.
     pub fn poll(&mut self) -> bool {
         if let Some(native) = self.native.clone().filter(|_| self.is_open()) {
-            pump(&native, self.size.min_element() == 0);
+            pump(&native.desktop, self.rest());
         }
         self.gather();
         self.is_open()
@@ -34,15 +40,16 @@ impl Window {
     pub fn run(&mut self, mut frame: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         while self.is_open() {
             if let Some(native) = self.native.clone() {
-                let (start, minimised) = (Instant::now(), self.size.min_element() == 0);
+                let (start, rest) = (Instant::now(), self.rest());
                 // Nothing may unwind through GLFW, so errors and panics wait here.
                 let mut outcome = Ok(Ok(()));
                 let mut refresh = || {
-                    if !minimised && start.elapsed() > HELD_UP && matches!(outcome, Ok(Ok(()))) {
+                    if rest.is_none() && start.elapsed() > HELD_UP && matches!(outcome, Ok(Ok(())))
+                    {
                         outcome = panic::catch_unwind(AssertUnwindSafe(|| self.step(&mut frame)));
                     }
                 };
-                on_refresh(&native, &mut refresh, || pump(&native, minimised));
+                on_refresh(&native, &mut refresh, || pump(&native.desktop, rest));
                 outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))?;
             }
             self.step(&mut frame)?;
@@ -54,15 +61,27 @@ impl Window {
         self.gather();
         if self.is_open() { frame(self) } else { Ok(()) }
     }
+
+    /// How many seconds the next poll may wait for an event, if there is nothing to draw.
+    fn rest(&mut self) -> Option<f64> {
+        let retry = std::mem::take(&mut self.starved).then_some(RETRY_SECONDS);
+        if self.size.min_element() == 0 && !self.closing { Some(WAKE_SECONDS) } else { retry }
+    }
 }
 
-fn pump(native: &Native, wait: bool) {
-    let mut glfw = native.window.borrow().glfw.clone();
-    if wait { glfw.wait_events_timeout(WAKE_SECONDS) } else { glfw.poll_events() }
+/// Has GLFW take in events, waiting up to `rest` seconds for one.
+pub(super) fn pump(desktop: &Desktop, rest: Option<f64>) {
+    // GLFW cannot be polled from one of its callbacks.
+    if REFRESH.try_with(|lent| lent.try_borrow().is_ok()) == Ok(true) {
+        match rest {
+            Some(seconds) => desktop.0.clone().wait_events_timeout(seconds),
+            None => desktop.0.clone().poll_events(),
+        }
+    }
 }
 
 thread_local! {
-    /// The closure that `on_refresh` is lending. A nested poll finds it borrowed, and leaves it.
+    /// The closure that `on_refresh` is lending. It is borrowed while it runs.
     static REFRESH: RefCell<Option<*mut dyn FnMut()>> = const { RefCell::new(None) };
 }
 

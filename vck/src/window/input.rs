@@ -43,6 +43,7 @@ pub struct Input {
     scroll: Vec2,
     text: String,
     events: Vec<Event>,
+    pub(super) cursor_locked: bool,
     pub(super) pointer_claimed: bool,
     pub(super) keyboard_claimed: bool,
 }
@@ -56,6 +57,7 @@ impl Default for Input {
             scroll: Vec2::ZERO,
             text: String::new(),
             events: Vec::new(),
+            cursor_locked: false,
             pointer_claimed: false,
             keyboard_claimed: false,
         }
@@ -86,7 +88,7 @@ impl Input {
     /// The cursor, in pixels of the picture from its top left. None while it is outside the window
     /// or locked. During a drag it may lie past the edges.
     pub fn cursor(&self) -> Option<Vec2> {
-        self.cursor.filter(|_| !self.pointer_claimed)
+        self.cursor.filter(|_| !self.pointer_claimed && !self.cursor_locked)
     }
 
     /// How far the mouse moved, with +y down: in pixels, or raw counts while the cursor is locked.

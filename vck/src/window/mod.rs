@@ -1,15 +1,18 @@
 //! The window, real or headless, with its input and clock.
 
 mod clock;
+mod controls;
 mod event;
 mod event_loop;
 mod input;
 mod native;
+mod record;
 mod replay;
+mod translate;
 
-use std::{cell::RefMut, rc::Rc, time::Instant};
+use std::{rc::Rc, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{UVec2, uvec2};
 use glfw::StandardCursor;
 
@@ -21,9 +24,12 @@ pub use self::{
 };
 use self::{
     clock::{HEADLESS_DT, MAX_DT},
-    replay::{Recorder, Replay},
+    record::Recorder,
+    replay::{Line, Replay},
 };
 use crate::Settings;
+
+const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 
 /// A window, or with the `headless` setting a stand-in that works the same. It is the program's
 /// source of input and time, live or replayed, and stays on the thread that opened it.
@@ -42,22 +48,32 @@ pub struct Window {
     recorder: Option<Recorder>,
     frame_limit: Option<u64>,
     escape_closes: bool,
-    cursor_locked: bool,
+    fullscreen: bool,
     cursor_shape: StandardCursor,
-    /// The clipboard while headless or replaying.
+    /// What the clipboard was last known to hold.
     clipboard: String,
+    /// A request to close waits for one frame to see it, or for the next poll if none is drawn.
+    closing: bool,
     closed: bool,
+    /// The swapchain had no image for the last frame.
+    pub(crate) starved: bool,
 }
 
 impl Window {
     /// Opens a window as the settings say. Call it on the main thread.
     pub fn new(settings: &Settings) -> Result<Self> {
         let replay = settings.replay.as_deref().map(Replay::open).transpose()?;
-        let size = settings.size.unwrap_or(uvec2(1280, 720));
-        anyhow::ensure!(size.min_element() > 0, "`size` cannot be {}x{}", size.x, size.y);
-        let native = (!settings.headless).then(|| Native::open(settings, size)).transpose()?;
+        let size = replay.as_ref().and_then(Replay::first_size).or(settings.size);
+        if let Some(UVec2 { x, y }) = size {
+            ensure!(x > 0 && y > 0, "`size` cannot be {x}x{y}");
+        }
+        ensure!(settings.ups > 0, "`ups` must be at least 1");
+        let native = (!settings.headless).then(|| Native::open(&settings.title, size));
+        let native = native.transpose()?;
+        let recorder = (settings.record.as_deref())
+            .map(|path| Recorder::create(path, settings.replay.as_deref()));
         let mut window = Self {
-            size: native.as_ref().map_or(size, |native| native.size()),
+            size: native.as_ref().map_or(size.unwrap_or(DEFAULT_SIZE), |it| it.metrics().size),
             scale: native.as_ref().map_or(1.0, |native| native.scale()),
             native,
             pending: Vec::new(),
@@ -66,17 +82,21 @@ impl Window {
             clock: Clock::new(settings.ups),
             last_frame: None,
             replay,
-            recorder: settings.record.as_deref().map(Recorder::create).transpose()?,
+            recorder: recorder.transpose()?,
             frame_limit: settings.frames,
             escape_closes: true,
-            cursor_locked: false,
+            fullscreen: false,
             cursor_shape: StandardCursor::Arrow,
             clipboard: String::new(),
+            closing: false,
             closed: false,
+            starved: false,
         };
-        if window.replay.is_none() {
-            window.pending.push(Event::Scale(window.scale));
+        match &window.replay {
+            Some(replay) => window.scale = replay.first_scale().unwrap_or(1.0),
+            None => window.pending.push(Event::Scale(window.scale)),
         }
+        window.follow_replay();
         window.set_fullscreen(settings.fullscreen);
         Ok(window)
     }
@@ -129,101 +149,18 @@ impl Window {
         self.size
     }
 
-    /// Asks for another size, in pixels. A desktop may grant it later, or not at all.
-    pub fn set_size(&mut self, size: UVec2) {
-        match &self.native {
-            Some(native) => native.resize(size),
-            None => self.size = size.max(UVec2::ONE),
-        }
-    }
-
     /// How many times their usual size the desktop wants things drawn: 2 on many HiDPI screens.
     pub fn scale(&self) -> f32 {
         self.scale
-    }
-
-    /// Sets the title.
-    pub fn set_title(&mut self, title: &str) {
-        if let Some(mut window) = self.glfw() {
-            window.set_title(&title.replace('\0', ""));
-        }
-    }
-
-    /// Covers the primary monitor, or goes back to a window.
-    pub fn set_fullscreen(&mut self, fullscreen: bool) {
-        self.native.iter().for_each(|native| native.set_fullscreen(fullscreen));
-    }
-
-    /// Whether the window covers a monitor.
-    pub fn is_fullscreen(&self) -> bool {
-        self.native.as_ref().is_some_and(|native| native.is_fullscreen())
-    }
-
-    /// Hides the cursor and holds it in the window, with raw motion where the platform has it.
-    pub fn lock_cursor(&mut self, lock: bool) {
-        if std::mem::replace(&mut self.cursor_locked, lock) != lock
-            && let Some(native) = self.live()
-        {
-            native.lock_cursor(lock);
-            self.pending.extend(lock.then_some(Event::CursorLeft));
-        }
-    }
-
-    /// Whether the cursor is locked.
-    pub fn is_cursor_locked(&self) -> bool {
-        self.cursor_locked
-    }
-
-    /// Sets how the cursor looks over the window. Setting the same shape again costs nothing.
-    pub fn set_cursor_shape(&mut self, shape: StandardCursor) {
-        if std::mem::replace(&mut self.cursor_shape, shape) != shape
-            && let Some(mut window) = self.glfw()
-        {
-            let is_default = shape == StandardCursor::Arrow;
-            window.set_cursor((!is_default).then(|| glfw::Cursor::standard(shape)));
-        }
-    }
-
-    /// How the cursor looks over the window.
-    pub fn cursor_shape(&self) -> StandardCursor {
-        self.cursor_shape
-    }
-
-    /// The text on the clipboard, or an empty string. While headless or replaying, the clipboard is
-    /// the program's own.
-    pub fn clipboard(&mut self) -> String {
-        match self.live() {
-            Some(native) => native.window.borrow().get_clipboard_string().unwrap_or_default(),
-            None => self.clipboard.clone(),
-        }
-    }
-
-    /// Puts text on the clipboard.
-    pub fn set_clipboard(&mut self, text: &str) {
-        self.clipboard = text.replace('\0', "");
-        if let Some(native) = self.live() {
-            native.window.borrow_mut().set_clipboard_string(&self.clipboard);
-        }
-    }
-
-    /// The raw GLFW window, unless headless.
-    pub fn glfw(&mut self) -> Option<RefMut<'_, glfw::Window>> {
-        self.native
-            .as_ref()
-            .map(|native| RefMut::map(native.window.borrow_mut(), |window| &mut **window))
     }
 
     pub(crate) fn native(&self) -> Option<Rc<Native>> {
         self.native.clone()
     }
 
-    /// The real window, if input comes from there.
-    fn live(&self) -> Option<&Native> {
-        self.native.as_deref().filter(|_| self.replay.is_none())
-    }
-
     /// Collects what has happened, to be shown to the next frame that is drawn.
     fn gather(&mut self) {
+        self.closed |= self.closing;
         let replaying = self.replay.is_some();
         if let Some(native) = &self.native {
             native.drain(|event| match event {
@@ -231,16 +168,23 @@ impl Window {
                 _ if replaying => {}
                 event => self.pending.push(event),
             });
-            self.closed |= native.window.borrow().should_close();
-            self.size = native.size();
+            self.closing |= native.window.borrow().should_close();
+            self.size = native.metrics().size;
         }
-        let seen = self.pending.len();
-        self.pending.extend(self.replay.iter_mut().flat_map(Replay::events));
-        for at in seen..self.pending.len() {
-            match self.pending[at] {
-                Event::Resize(size) => self.set_size(size),
-                Event::Close => self.closed = true,
-                _ => {}
+        self.follow_replay();
+    }
+
+    /// Acts on the replay's lines up to its next frame.
+    fn follow_replay(&mut self) {
+        while let Some(line) = self.replay.as_mut().and_then(Replay::next_before_frame) {
+            match line {
+                Line::Event(Event::Resize(size)) => self.resize(size),
+                Line::Event(event) => self.pending.push(event),
+                Line::Clipboard(text) => {
+                    self.recorder.iter_mut().for_each(|recorder| recorder.next_clipboard(&text));
+                    self.clipboard = text;
+                }
+                Line::Frames(..) => {}
             }
         }
     }
@@ -254,13 +198,15 @@ impl Window {
             (None, _) => HEADLESS_DT,
         };
         // Only sizes that a frame really has are events, so that a recording replays exactly.
-        self.pending.retain(|event| !matches!(event, Event::Resize(_)));
         if std::mem::replace(&mut self.announced, size) != size {
             self.pending.insert(0, Event::Resize(size));
         }
+        self.closed |= self.closing;
         for event in &self.pending {
-            if let Event::Scale(scale) = event {
-                self.scale = *scale;
+            match event {
+                Event::Scale(scale) => self.scale = *scale,
+                Event::Close => self.closed = true,
+                _ => {}
             }
         }
         if let Some(recorder) = &mut self.recorder {

@@ -1,69 +1,82 @@
 //! Input and frame times as text: one event a line, and a `frame` line after those of each frame.
 
-use std::{
-    collections::VecDeque,
-    fs::{self, File},
-    io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{collections::VecDeque, fs, path::Path, str::FromStr, sync::LazyLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use glam::{Vec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 
 use super::{Event, Key, MouseButton, clock::HEADLESS_DT, event::keys};
 use crate::settings::parse_size;
 
-const VERSION: u32 = 1;
-const BUTTONS: [&str; 8] = ["left", "right", "middle", "4", "5", "6", "7", "8"];
+pub(super) const VERSION: u32 = 1;
+pub(super) const BUTTONS: [&str; 8] = ["left", "right", "middle", "4", "5", "6", "7", "8"];
 
-enum Line {
+pub(super) enum Line {
     Event(Event),
+    Clipboard(String),
     /// A number of frames, and the time step of each.
     Frames(u64, f64),
 }
 
-pub(super) struct Replay(VecDeque<Line>);
+pub(super) struct Replay {
+    lines: VecDeque<Line>,
+    /// Whether it says what size the frames have.
+    pub has_sizes: bool,
+}
 
 impl Replay {
     pub fn open(path: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
             let mut lines = VecDeque::new();
-            for (number, text) in
-                (1..).zip(fs::read_to_string(path)?.trim_start_matches('\u{feff}').lines())
+            let text = fs::read_to_string(path)?.replace("\r\n", "\n");
+            for (number, text) in (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']))
             {
                 parse(text.trim(), &mut lines)
-                    .with_context(|| format!("line {number}: `{}`", text.trim()))?;
+                    .with_context(|| format!("line {number}: `{:.100}`", text.trim()))?;
             }
             // Events after the last `frame` get one of their own.
-            if matches!(lines.back(), Some(Line::Event(_))) {
+            if !matches!(lines.back().context("it has no frames")?, Line::Frames(..)) {
                 lines.push_back(Line::Frames(1, HEADLESS_DT));
             }
-            ensure!(!lines.is_empty(), "it has no frames");
-            Ok(Self(lines))
+            let has_sizes = lines.iter().any(|line| matches!(line, Line::Event(Event::Resize(_))));
+            Ok(Self { lines, has_sizes })
         };
         read().with_context(|| format!("reading the replay {}", path.display()))
     }
 
     pub fn is_over(&self) -> bool {
-        self.0.is_empty()
+        self.lines.is_empty()
     }
 
-    /// The events before the next frame.
-    pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        std::iter::from_fn(|| match self.0.pop_front_if(|line| matches!(line, Line::Event(_)))? {
-            Line::Event(event) => Some(event),
-            Line::Frames(..) => None,
-        })
+    /// The size of the first frame, if it is given.
+    pub fn first_size(&self) -> Option<UVec2> {
+        self.opening(
+            |line| if let Line::Event(Event::Resize(it)) = line { Some(*it) } else { None },
+        )
+    }
+
+    /// The scale of the first frame, if it is given.
+    pub fn first_scale(&self) -> Option<f32> {
+        self.opening(|line| if let Line::Event(Event::Scale(it)) = line { Some(*it) } else { None })
+    }
+
+    fn opening<T>(&self, pick: impl Fn(&Line) -> Option<T>) -> Option<T> {
+        let opening = self.lines.iter().take_while(|line| !matches!(line, Line::Frames(..)));
+        opening.filter_map(pick).last()
+    }
+
+    /// Takes the next line, unless it is a frame.
+    pub fn next_before_frame(&mut self) -> Option<Line> {
+        self.lines.pop_front_if(|line| !matches!(line, Line::Frames(..)))
     }
 
     /// Takes the next frame, and returns its time step.
     pub fn frame(&mut self) -> f64 {
-        let Some(Line::Frames(count, dt)) = self.0.front_mut() else { return HEADLESS_DT };
+        let Some(Line::Frames(count, dt)) = self.lines.front_mut() else { return HEADLESS_DT };
         let dt = *dt;
         *count -= 1;
         if *count == 0 {
-            self.0.pop_front();
+            self.lines.pop_front();
         }
         dt
     }
@@ -74,7 +87,7 @@ fn parse(line: &str, lines: &mut VecDeque<Line>) -> Result<()> {
     let command = command.to_lowercase();
     let mut push = |event| lines.push_back(Line::Event(event));
     // Text and paths are JSON strings, which may hold a `#` or spaces.
-    if matches!(command.as_str(), "text" | "drop") {
+    if matches!(command.as_str(), "text" | "drop" | "clipboard") {
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<String>();
         let text = values
             .next()
@@ -84,7 +97,8 @@ fn parse(line: &str, lines: &mut VecDeque<Line>) -> Result<()> {
         ensure!(after.is_empty() || after.starts_with('#'), "`{after}` follows the closing quote");
         match command.as_str() {
             "text" => text.chars().map(Event::Text).for_each(push),
-            _ => push(Event::FileDrop(text.into())),
+            "drop" => push(Event::FileDrop(text.into())),
+            _ => lines.push_back(Line::Clipboard(text)),
         }
         return Ok(());
     }
@@ -130,7 +144,7 @@ fn parse(line: &str, lines: &mut VecDeque<Line>) -> Result<()> {
         _ => bail!(
             "a line is one of: frame [SECONDS], frames COUNT [SECONDS], key NAME down|up|tap|repeat, \
              button NAME down|up|tap, cursor X Y, leave, motion X Y, scroll X Y, text \"…\", drop \"…\", \
-             focus on|off, size WxH, scale FACTOR, close, version {VERSION}"
+             clipboard \"…\", focus on|off, size WxH, scale FACTOR, close, version {VERSION}"
         ),
     }
     Ok(())
@@ -159,7 +173,9 @@ fn frames(count: &str, dt: Option<&str>) -> Result<Line> {
 }
 
 fn key(name: &str) -> Result<Key> {
-    let found = keys().find(|key| format!("{key:?}").eq_ignore_ascii_case(name));
+    static NAMES: LazyLock<Vec<(String, Key)>> =
+        LazyLock::new(|| keys().map(|key| (format!("{key:?}").to_lowercase(), key)).collect());
+    let found = NAMES.iter().find(|(known, _)| known == name).map(|(_, key)| *key);
     found.with_context(|| {
         format!(
             "no key is named `{name}`; they are named as in `vck::Key`: W, Num1, Space, LeftControl"
@@ -174,52 +190,4 @@ fn states(action: &str) -> Result<&'static [bool]> {
         "tap" => &[true, false],
         _ => bail!("`{action}` is not down, up or tap"),
     })
-}
-
-pub(super) struct Recorder {
-    file: BufWriter<File>,
-    path: PathBuf,
-}
-
-impl Recorder {
-    pub fn create(path: &Path) -> Result<Self> {
-        let mut file = BufWriter::new(
-            File::create(path)
-                .with_context(|| format!("creating the recording {}", path.display()))?,
-        );
-        writeln!(file, "version {VERSION}")?;
-        Ok(Self { file, path: path.to_owned() })
-    }
-
-    /// Writes a frame through to the file, so that a crash loses none.
-    pub fn frame(&mut self, events: &[Event], dt: f64) -> Result<()> {
-        let file = &mut self.file;
-        let written = (events.iter().try_for_each(|event| write(file, event)))
-            .and_then(|()| writeln!(file, "frame {dt}"))
-            .and_then(|()| file.flush());
-        written.with_context(|| format!("writing the recording {}", self.path.display()))
-    }
-}
-
-fn write(file: &mut impl Write, event: &Event) -> io::Result<()> {
-    let state = |down: bool| if down { "down" } else { "up" };
-    match event {
-        Event::Key(key, down) => writeln!(file, "key {key:?} {}", state(*down)),
-        Event::KeyRepeat(key) => writeln!(file, "key {key:?} repeat"),
-        Event::Button(button, down) => {
-            writeln!(file, "button {} {}", BUTTONS[*button as usize], state(*down))
-        }
-        Event::Cursor(at) => writeln!(file, "cursor {} {}", at.x, at.y),
-        Event::CursorLeft => writeln!(file, "leave"),
-        Event::Motion(by) => writeln!(file, "motion {} {}", by.x, by.y),
-        Event::Scroll(by) => writeln!(file, "scroll {} {}", by.x, by.y),
-        Event::Text(character) => writeln!(file, "text {}", serde_json::to_string(character)?),
-        Event::FileDrop(path) => {
-            writeln!(file, "drop {}", serde_json::to_string(&path.to_string_lossy())?)
-        }
-        Event::Focus(on) => writeln!(file, "focus {}", if *on { "on" } else { "off" }),
-        Event::Resize(size) => writeln!(file, "size {}x{}", size.x, size.y),
-        Event::Scale(scale) => writeln!(file, "scale {scale}"),
-        Event::Close => writeln!(file, "close"),
-    }
 }
