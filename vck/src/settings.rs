@@ -8,7 +8,7 @@ use glam::{UVec2, uvec2};
 use log::LevelFilter;
 
 /// How a program runs. Each field but the title is also a key of `vck.toml` and, in capitals after
-/// `VCK_`, an environment variable.
+/// `VCK_`, an environment variable. There, `off` unsets a file or a folder.
 ///
 /// ```
 /// let settings = vck::Settings { msaa: 1, ..vck::Settings::new("Demo").debug() };
@@ -102,7 +102,7 @@ impl Settings {
             log: LevelFilter::Warn,
             trace: None,
             hot_reload: cfg!(debug_assertions),
-            cache: dirs::cache_dir().map(|folder| folder.join("vck")),
+            cache: default_cache(),
         }
     }
 
@@ -138,22 +138,28 @@ impl Settings {
 
     fn apply_toml(&mut self, text: &str) -> Result<()> {
         for (key, value) in text.parse::<toml::Table>()? {
-            let text = match value {
-                toml::Value::String(text) => text,
-                toml::Value::Integer(number) => number.to_string(),
+            let text = match &value {
+                toml::Value::String(text) => text.clone(),
                 toml::Value::Boolean(flag) => flag.to_string(),
-                other => {
-                    // A wrong key or the list of valid values says more than the type would.
-                    self.set(&key, &format!("<{}>", other.type_str()))?;
-                    bail!("`{key}` takes text in quotes, not {}", other.type_str());
-                }
+                toml::Value::Integer(number) => number.to_string(),
+                toml::Value::Float(number) => number.to_string(),
+                toml::Value::Array(_) => "[…]".to_owned(),
+                toml::Value::Table(_) => "{…}".to_owned(),
+                toml::Value::Datetime(time) => time.to_string(),
             };
+            // These take any text, so another type would turn into an odd name.
+            let is_name =
+                ["screenshot", "gpu", "record", "replay", "trace", "cache"].contains(&&*key);
+            if is_name && !value.is_str() && !value.is_bool() {
+                bail!("`{key}` cannot be `{text}`; it takes a name in quotes");
+            }
             self.set(&key, &text)?;
         }
         Ok(())
     }
 
     fn set(&mut self, key: &str, text: &str) -> Result<()> {
+        const GPU: &str = "a part of a GPU's name, such as nvidia";
         let word = text.trim().to_lowercase();
         let invalid = |valid: &str| anyhow!("`{key}` cannot be `{text}`; it takes {valid}");
         let flag = || match word.as_str() {
@@ -166,6 +172,12 @@ impl Settings {
             let number = word.parse().ok().filter(|number| range.contains(number));
             number.ok_or_else(|| invalid(&valid))
         };
+        let name = |valid: &str| match flag() {
+            Ok(true) => Err(invalid(valid)),
+            Ok(false) => Ok(None),
+            Err(_) => Ok(Some(text.trim().to_owned()).filter(|name| !name.is_empty())),
+        };
+        let file = || name("the name of a file, or off").map(|name| name.map(PathBuf::from));
         match key {
             "size" => {
                 let size = parse_size(&word).ok_or_else(|| invalid("a size such as 640x360"))?;
@@ -174,9 +186,11 @@ impl Settings {
             "fullscreen" => self.fullscreen = flag()?,
             "headless" => self.headless = flag()?,
             "frames" => self.frames = Some(number(1..=u32::MAX)?.into()),
-            "screenshot" => self.screenshot = Some(text.into()),
+            "screenshot" => self.screenshot = file()?,
             "validation" => self.validation = flag()?,
-            "gpu" => self.gpu = Some(text.trim().to_owned()),
+            // `0` reads as the number of a GPU, not as off.
+            "gpu" if word == "0" => return Err(invalid(GPU)),
+            "gpu" => self.gpu = name(GPU)?,
             "msaa" => {
                 let samples = number(1..=64).ok().filter(|count| count.is_power_of_two());
                 self.msaa = samples.ok_or_else(|| invalid("1, 2, 4, 8, 16, 32 or 64"))?;
@@ -192,19 +206,24 @@ impl Settings {
             }
             "frames_in_flight" => self.frames_in_flight = number(1..=16)?,
             "ups" => self.ups = number(1..=10_000)?,
-            "record" => self.record = Some(text.into()),
-            "replay" => self.replay = Some(text.into()),
+            "record" => self.record = file()?,
+            "replay" => self.replay = file()?,
             "log" => {
                 let valid = "off, error, warn, info, debug or trace";
                 self.log = word.parse().map_err(|_| invalid(valid))?;
             }
-            "trace" => self.trace = Some(text.into()),
+            "trace" => self.trace = file()?,
             "hot_reload" => self.hot_reload = flag()?,
-            "cache" => self.cache = (!matches!(flag(), Ok(false))).then(|| text.into()),
+            "cache" if matches!(flag(), Ok(true)) => self.cache = default_cache(),
+            "cache" => self.cache = file()?,
             _ => bail!("unknown key `{key}`; the keys are {}", KEYS.join(", ")),
         }
         Ok(())
     }
+}
+
+fn default_cache() -> Option<PathBuf> {
+    dirs::cache_dir().map(|folder| folder.join("vck"))
 }
 
 /// Reads `640x360`.
