@@ -1,0 +1,23 @@
+//! Windows, input, the loop, settings and replays.
+//!
+//! A test that needs a window starts an X server of its own and runs again inside it, where it
+//! drives the window with xdotool between frames.
+
+mod clock;
+mod desktop;
+mod faults;
+mod fences;
+mod frames;
+mod input;
+#[path = "../faults/interposer.rs"]
+#[allow(dead_code, reason = "shared with the tests of faults, which use the rest")]
+mod interposer;
+mod lifecycle;
+mod program;
+mod programs;
+mod replay;
+mod rig;
+mod scene;
+mod settings;
+mod sizes;
+mod wayland;
