@@ -69,9 +69,10 @@ impl Desktop {
             &screen,
         ]))?;
         let (display, folder) = (format!(":{number}"), TempDir::new()?);
+        // With no mouse bindings, clicks reach a window directly instead of some time later.
         let config = format!(
             "<openbox_config xmlns='http://openbox.org/3.4/rc'>\
-             <theme><animateIconify>no</animateIconify></theme>\
+             <theme><animateIconify>no</animateIconify></theme><mouse/>\
              <keyboard><keybind key='{CLOSE_KEY}'><action name='ForEach'>\
              <then><action name='Close'/></then></action></keybind></keyboard></openbox_config>"
         );
