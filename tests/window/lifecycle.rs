@@ -11,7 +11,7 @@ use vck_harness::assert_error;
 
 use crate::{
     desktop::{CLOSE_KEY, alone, on_x11, wait_for, xdotool},
-    interposer::watch,
+    interposer::{Call, watch},
     rig::{Rig, SIZE, clear, headless, windowed},
 };
 
@@ -130,6 +130,32 @@ fn the_parts_can_be_dropped_in_any_order() -> Result<()> {
             let (outcome, log) = watch(|_| None, program);
             outcome?;
             assert_eq!(log.leaked, [].into(), "in the order {order:?}");
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_window_that_never_gets_an_image_holds_its_memory_and_closes() -> Result<()> {
+    on_x11(|| {
+        for fault in [vk::Result::TIMEOUT, vk::Result::ERROR_OUT_OF_DATE_KHR] {
+            let program = |entry| {
+                let info = GpuInfo { entry: Some(entry), ..GpuInfo::default() };
+                let mut rig = Rig::with(&windowed(), info)?;
+                for _ in 0..40 {
+                    assert!(rig.try_frame(clear)?.is_none());
+                    // Not `wait_idle`, which would submit what the loop has left pending.
+                    // SAFETY: no other thread uses the device.
+                    unsafe { rig.gpu.device().device_wait_idle() }?;
+                }
+                assert!(rig.gpu.memory().allocations <= 6, "{:?}", rig.gpu.memory());
+                xdotool(&format!("key {CLOSE_KEY}"))?;
+                wait_for("the end", || rig.try_frame(clear).map(|_| !rig.window.is_open()))
+            };
+            let never = move |call: Call| (call.name == "vkAcquireNextImageKHR").then_some(fault);
+            let (outcome, log) = watch(never, program);
+            outcome?;
+            assert_eq!(log.leaked, [].into());
         }
         Ok(())
     })

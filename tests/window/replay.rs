@@ -8,7 +8,7 @@ use vck::{Event, Tolerance, prelude::*};
 use vck_harness::assert_error;
 
 use crate::{
-    desktop::on_x11,
+    desktop::{on_x11, wait_for},
     rig::{Rig, SIZE, headless, photographed, windowed},
     scene::Scene,
 };
@@ -175,7 +175,7 @@ fn a_session_in_a_window_replays_headless_pixel_for_pixel() -> Result<()> {
             Rig::new(&photographed(Settings { record: Some(path.into()), ..windowed() }))?;
         let mut scene = Scene::new(&rig)?;
         let mut until = |rig: &mut Rig, event: Event| {
-            crate::desktop::wait_for(&format!("{event:?}"), || {
+            wait_for(&format!("{event:?}"), || {
                 rig.frame(|frame| {
                     scene.draw(frame).map(|()| frame.input().events().contains(&event))
                 })
@@ -208,5 +208,19 @@ fn a_session_in_a_window_replays_headless_pixel_for_pixel() -> Result<()> {
         }
         assert_eq!(again.diary, scene.diary);
         rig.screenshot()?.compare(&shown, Tolerance::EXACT)
+    })
+}
+
+#[test]
+fn a_replay_in_a_window_ignores_live_input_but_escape() -> Result<()> {
+    on_x11(|| {
+        let file = file("size 90x60\nkey A down\nframes 1000000")?;
+        let mut rig = Rig::new(&Settings { headless: false, ..replaying(file.path()) })?;
+        assert_eq!(rig.step()?.events(), [Event::Resize(uvec2(90, 60)), Event::Key(Key::A, true)]);
+        wait_for("the keyboard", || Ok(rig.window.glfw().unwrap().is_focused()))?;
+        assert_eq!(rig.after("key b")?.events(), []);
+        rig.send("key Escape")?;
+        assert!(!rig.window.poll());
+        Ok(())
     })
 }
