@@ -92,3 +92,31 @@ fn validation_catches_a_missing_barrier_between_dispatches() -> Result<()> {
     assert!(caught, "{error:#}");
     Ok(())
 }
+
+#[test]
+fn older_spirv_gives_its_workgroup_size_through_a_built_in() -> Result<()> {
+    #[rustfmt::skip]
+    let words: &[&[u32]] = &[
+        &[0x0723_0203, 0x0001_0000, 0, 10, 0],
+        &[0x2_0011, 1],                    // OpCapability Shader
+        &[0x3_000e, 0, 1],                 // OpMemoryModel Logical GLSL450
+        &[0x5_000f, 5, 1, 0x6e69_616d, 0], // OpEntryPoint GLCompute %1 "main"
+        &[0x6_0010, 1, 17, 1, 1, 1],       // OpExecutionMode %1 LocalSize 1 1 1
+        &[0x4_0047, 6, 1, 3],              // OpDecorate %6 SpecId 3
+        &[0x4_0047, 8, 11, 25],            // OpDecorate %8 BuiltIn WorkgroupSize
+        &[0x2_0013, 2],                    // %2 = OpTypeVoid
+        &[0x3_0021, 3, 2],                 // %3 = OpTypeFunction %2
+        &[0x4_0015, 4, 32, 0],             // %4 = OpTypeInt 32 0
+        &[0x4_0017, 5, 4, 3],              // %5 = OpTypeVector %4 3
+        &[0x4_0032, 4, 6, 1],              // %6 = OpSpecConstant %4 1
+        &[0x4_002b, 4, 7, 2],              // %7 = OpConstant %4 2
+        &[0x6_0033, 5, 8, 6, 7, 7],        // %8 = OpSpecConstantComposite %5 %6 %7 %7
+        &[0x5_0036, 2, 1, 0, 3],           // %1 = OpFunction %2 None %3
+        &[0x2_00f8, 9, 0x1_00fd, 0x1_0038], // OpLabel, OpReturn, OpFunctionEnd
+    ];
+    let bytes: Vec<u8> = words.concat().into_iter().flat_map(u32::to_le_bytes).collect();
+    let (gpu, builder) = (vck_harness::gpu()?, Pipeline::compute(Shader::new("old.spv", bytes)));
+    builder.clone().constant("3", 8).build(&gpu)?;
+    vck_harness::assert_error(builder.constant("3", 1 << 20).build(&gpu), &["[1048576, 2, 2]"]);
+    gpu.check()
+}

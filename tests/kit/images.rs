@@ -53,7 +53,9 @@ fn samplers_filter_and_address_as_asked() -> Result<()> {
     let mix = [191, 0, 64, 255];
     assert_eq!(read(SamplerInfo::NEAREST)?, [RED, RED]);
     assert_near(&read(SamplerInfo::LINEAR)?, &[mix, RED], 1);
-    assert_near(&read(SamplerInfo::LINEAR.clamp().anisotropy(1e9))?, &[mix, BLUE], 1);
+    assert_near(&read(SamplerInfo::LINEAR.clamp())?, &[mix, BLUE], 1);
+    // How anisotropy weighs texels is up to the GPU.
+    assert_eq!(read(SamplerInfo::LINEAR.clamp().anisotropy(1e9))?[1], BLUE);
     let (address, border) =
         ([vk::SamplerAddressMode::CLAMP_TO_BORDER; 2], vk::BorderColor::FLOAT_OPAQUE_WHITE);
     assert_eq!(read(SamplerInfo { address, border, ..SamplerInfo::NEAREST })?, [RED, WHITE]);
