@@ -226,12 +226,13 @@ fn indirect_draws_work_with_and_without_multi_draw() -> Result<()> {
         assert_eq!(pixels, [NONE, GREEN, NONE, WHITE]);
 
         let one = vk::DrawIndexedIndirectCommand::default().index_count(1).instance_count(1);
+        // Not scratch memory: Mesa 22 ignores the offset of an index buffer in indirect draws.
+        let indices = Buffer::new(&gpu, vk::BufferUsageFlags::INDEX_BUFFER, &[0u32, 1])?;
         let indexed = |count: Option<u32>| {
             draw(&target, |pass| -> Result<()> {
                 let draws = pass.scratch(&[one.first_index(1), one.vertex_offset(2)])?;
-                let (indices, counts) =
-                    (pass.scratch(&[0u32, 1])?, pass.scratch(count.as_slice())?);
-                pass.bind(&pipeline).vertices(&four).indices(indices);
+                let counts = pass.scratch(count.as_slice())?;
+                pass.bind(&pipeline).vertices(&four).indices(&indices);
                 match count {
                     Some(_) => pass.draw_indexed_indirect_count(draws, counts),
                     None => pass.draw_indexed_indirect(draws),
