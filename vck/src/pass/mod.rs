@@ -148,7 +148,7 @@ impl<'a, Kind> Pass<'a, Kind> {
             pass.push = Push {
                 accepted: None,
                 layout: built.layout.handle(),
-                stages: built.stages,
+                stages: built.push_stages,
                 size: built.interface.push_size,
             };
             pass.sets = descriptors::Sets::default();

@@ -97,7 +97,10 @@ impl Description {
         let interface = Interface::new(gpu, &modules, &ready_made)?;
         let stages = modules.iter().fold(Stage::empty(), |all, module| all | module.stage);
         let sets = sets(gpu, &interface, ready_made, stages)?;
-        let layout = layout(gpu, &sets, stages, interface.push_size)?;
+        // Drivers send push constants to each stage that is named, so name only those that have them.
+        let pushed = modules.iter().filter(|module| module.push.is_some());
+        let push_stages = pushed.fold(Stage::empty(), |all, module| all | module.stage);
+        let layout = layout(gpu, &sets, push_stages, interface.push_size)?;
 
         let (pipeline, graphics) = with_stages(gpu, &modules, |stages| match &self.graphics {
             Some((options, target)) => {
@@ -110,7 +113,16 @@ impl Description {
         // SAFETY: the pipeline is new.
         let (pipeline, name) = (unsafe { Owned::new(gpu, pipeline) }, self.name());
         pipeline.set_name(&name);
-        Ok(Built { name, pipeline, layout, stages, interface, sets, graphics, given: 0.into() })
+        Ok(Built {
+            name,
+            pipeline,
+            layout,
+            push_stages,
+            interface,
+            sets,
+            graphics,
+            given: 0.into(),
+        })
     }
 }
 

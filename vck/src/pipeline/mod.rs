@@ -53,7 +53,7 @@ pub(crate) struct Built {
     pub name: String,
     pub pipeline: Owned<vk::Pipeline>,
     pub layout: Owned<vk::PipelineLayout>,
-    pub stages: vk::ShaderStageFlags,
+    pub push_stages: vk::ShaderStageFlags,
     pub interface: interface::Interface,
     pub sets: Vec<Set>,
     /// None for compute.
@@ -140,7 +140,8 @@ impl Pipeline {
         self.current().pipeline.handle()
     }
 
-    /// The raw pipeline layout, which hot reload replaces too.
+    /// The raw pipeline layout, which hot reload replaces too. Its one push constant range starts
+    /// at 0, for the stages that declare the block.
     pub fn layout(&self) -> vk::PipelineLayout {
         self.current().layout.handle()
     }
