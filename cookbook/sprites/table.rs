@@ -1,0 +1,170 @@
+//! The textures that one draw call can choose from.
+
+use std::{collections::HashMap, sync::Arc};
+
+use anyhow::Result;
+use vck::{DescriptorSet, SetLayout, prelude::*, vk::DescriptorType as Type};
+
+use super::{Texture, texture};
+
+/// How many textures a table holds where shaders can index an array freely.
+const INDEXED: usize = 128;
+/// And where they cannot, so that `sprites.glsl` has a case for each.
+const SWITCHED: usize = 8;
+/// The samplers and images of a stage that are left for an effect's own textures.
+const SPARE: usize = 8;
+/// How many descriptor sets are kept for the next frames.
+const KEPT: usize = 256;
+
+pub(super) struct Table {
+    pub samplers: Vec<Sampler>,
+    pub layout: SetLayout,
+    pub indexed: bool,
+    pub capacity: usize,
+    textures: Vec<Texture>,
+    /// Where a texture was last found, by the low byte of its id.
+    hints: [u8; 256],
+    /// The set for `textures`, if it has been asked for since they changed.
+    current: Option<Arc<DescriptorSet>>,
+    /// By the ids of their textures. An id is never used again, so neither is the set of a texture
+    /// that is gone.
+    sets: HashMap<Vec<u64>, Arc<DescriptorSet>>,
+}
+
+impl Table {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let limits = gpu.limits();
+        let images = limits.max_per_stage_descriptor_sampled_images;
+        let room = images.min(limits.max_per_stage_resources / 2) as usize - SPARE;
+        let indexed = gpu.features().v12.shader_sampled_image_array_non_uniform_indexing != 0;
+        let capacity = if indexed { room.min(INDEXED) } else { SWITCHED };
+        let samplers = texture::samplers(gpu)?;
+        let sampler_count = if indexed { samplers.len() } else { capacity };
+        let bindings = [(0, Type::SAMPLED_IMAGE, capacity), (1, Type::SAMPLER, sampler_count)];
+        let bindings = bindings.map(|(number, ty, count)| {
+            let binding = vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_type(ty)
+                .descriptor_count(count as u32)
+                .stage_flags(vk::ShaderStageFlags::FRAGMENT);
+            (binding, vk::DescriptorBindingFlags::empty())
+        });
+        // SAFETY: two plain arrays within the GPU's limits, which only fragment shaders read.
+        let layout = unsafe { SetLayout::new(gpu, &bindings)? };
+        let (textures, sets) = (Vec::new(), HashMap::new());
+        Ok(Self {
+            samplers,
+            layout,
+            indexed,
+            capacity,
+            textures,
+            hints: [0; 256],
+            current: None,
+            sets,
+        })
+    }
+
+    /// The slot of a texture, which is added if it is new. None if there is no room for it.
+    ///
+    /// A slot has the texture's place in its low byte, and the number of its sampler above that.
+    #[inline]
+    pub fn slot(&mut self, texture: &Texture) -> Option<u32> {
+        let hint = &mut self.hints[usize::from(texture.id() as u8)];
+        let is_it = |other: &Texture| other.id() == texture.id();
+        if !self.textures.get(usize::from(*hint)).is_some_and(is_it) {
+            let place = self.textures.iter().position(is_it).unwrap_or(self.textures.len());
+            if place == self.capacity {
+                return None;
+            } else if place == self.textures.len() {
+                self.textures.push(texture.clone());
+                self.current = None;
+            }
+            *hint = place as u8;
+        }
+        Some(u32::from(*hint) | (texture.sampler() as u32) << 8)
+    }
+
+    /// The image and sampler in a slot.
+    pub fn get(&self, slot: u32) -> (&Image, &Sampler) {
+        self.pair(&self.textures[usize::from(slot as u8)])
+    }
+
+    fn pair<'a>(&'a self, texture: &'a Texture) -> (&'a Image, &'a Sampler) {
+        (texture.image(), &self.samplers[texture.sampler()])
+    }
+
+    /// Every image, with its sampler.
+    pub fn pairs(&self) -> impl Iterator<Item = (&Image, &Sampler)> + Clone {
+        self.textures.iter().map(|texture| self.pair(texture))
+    }
+
+    /// Whether the textures have changed since the last call to [`set`](Self::set).
+    pub fn has_changed(&self) -> bool {
+        self.current.is_none()
+    }
+
+    pub fn clear(&mut self) {
+        self.textures.clear();
+        self.current = None;
+    }
+
+    /// A descriptor set of the textures. A scene that uses them in the same order as in an earlier
+    /// frame gets the same set again.
+    ///
+    /// The table must not be empty, and a pass that binds the set must have accepted each of
+    /// [`pairs`](Self::pairs).
+    pub fn set(&mut self) -> Result<&DescriptorSet> {
+        let set = match self.current.take() {
+            Some(set) => set,
+            None => {
+                let ids: Vec<u64> = self.textures.iter().map(Texture::id).collect();
+                match self.sets.get(&ids) {
+                    Some(set) => set.clone(),
+                    None => {
+                        if self.sets.len() == KEPT {
+                            self.sets.clear();
+                        }
+                        let set = Arc::new(self.write()?);
+                        self.sets.insert(ids, set.clone());
+                        set
+                    }
+                }
+            }
+        };
+        Ok(self.current.insert(set))
+    }
+
+    fn write(&self) -> Result<DescriptorSet> {
+        let gpu = self.layout.gpu();
+        for (image, _) in self.pairs() {
+            let usable =
+                image.gpu() == gpu && image.info().usage.contains(vk::ImageUsageFlags::SAMPLED);
+            anyhow::ensure!(
+                usable,
+                "a texture is of another `Gpu`, or lacks the SAMPLED usage flag"
+            );
+        }
+        // Every element must be written, so the textures go round again.
+        let elements = || self.pairs().cycle().take(self.capacity);
+        let blank = vk::DescriptorImageInfo::default();
+        let images: Vec<_> = elements()
+            .map(|(image, _)| blank.image_view(image.view_handle()).image_layout(image.layout()))
+            .collect();
+        let samplers: Vec<_> = match self.indexed {
+            true => self.samplers.iter().map(|it| blank.sampler(it.handle())).collect(),
+            false => elements().map(|(_, it)| blank.sampler(it.handle())).collect(),
+        };
+        // SAFETY: the set is new, and all of it is written with sampled images of this GPU. It is
+        // bound only while the table holds them, by a pass that has checked them.
+        unsafe {
+            let set = DescriptorSet::new(&self.layout)?;
+            let write = vk::WriteDescriptorSet::default().dst_set(set.handle());
+            let writes = [
+                write.dst_binding(0).descriptor_type(Type::SAMPLED_IMAGE).image_info(&images),
+                write.dst_binding(1).descriptor_type(Type::SAMPLER).image_info(&samplers),
+            ];
+            gpu.device().update_descriptor_sets(&writes, &[]);
+            Ok(set)
+        }
+    }
+}
