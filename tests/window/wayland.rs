@@ -57,6 +57,8 @@ fn sizes_and_the_cursor_are_in_pixels_at_twice_the_scale() -> Result<()> {
             rig.window.set_fullscreen(true);
             rig.until_size(OUTPUT)?;
             wait_for("the cursor", || {
+                // Weston learns where the pointer is only as it comes in from outside.
+                xdotool("mousemove 0 0")?;
                 xdotool("getactivewindow mousemove --window %1 290 190 mousemove_relative 10 10")?;
                 Ok(rig.step()?.cursor() == Some(vec2(300.0, 200.0)))
             })?;
