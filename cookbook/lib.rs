@@ -10,6 +10,8 @@ pub mod text;
 pub mod ui;
 
 // Assets
+#[cfg(feature = "addons")]
+pub mod addons;
 #[cfg(feature = "models")]
 pub mod animation;
 #[cfg(feature = "models")]
@@ -36,9 +38,17 @@ pub mod picking;
 
 // Nature
 pub mod fog;
+pub mod particles;
+#[cfg(feature = "batching")]
+pub mod terrain;
+pub mod water;
 
 // World
 #[cfg(feature = "renderer")]
 pub mod renderer;
+#[cfg(feature = "saving")]
+pub mod saving;
 #[cfg(feature = "renderer")]
 pub mod scene;
+#[cfg(feature = "sound")]
+pub mod sound;

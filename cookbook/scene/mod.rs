@@ -1,1 +1,245 @@
-//! Not written yet.
+//! Entities with transforms, parents, names, components and behaviours, on the `hecs` ECS.
+
+mod access;
+mod behaviour;
+mod changes;
+mod components;
+mod environment;
+mod marks;
+mod transform;
+mod tree;
+
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use anyhow::{Result, ensure};
+pub use hecs::{self, Entity};
+use hecs::{DynamicBundle, World};
+use rustc_hash::FxHashMap;
+use vck::glam::Affine3A;
+
+use self::{behaviour::Behaviours, marks::Marks, tree::Tree};
+pub use self::{
+    behaviour::{Behaviour, BehaviourId, Update},
+    changes::Changes,
+    components::{Camera, CastsShadows, MeshInstance, Parameters, Part, Projection},
+    environment::Environment,
+    transform::{Transform, TransformMut},
+};
+use crate::materials::Material;
+
+/// A world of entities. It is plain data: a program may hold several, and draw any of them.
+///
+/// An [`Entity`] that was despawned is harmless: calls with it do nothing, and say so.
+pub struct Scene {
+    /// What surrounds the entities, and how the picture is finished.
+    pub environment: Environment,
+    /// Materials by name, for sharing them around a program.
+    pub materials: BTreeMap<String, Material>,
+    world: World,
+    /// The living entity at each index.
+    entities: Vec<Option<Entity>>,
+    tree: Tree,
+    restyled: Marks,
+    behaviours: Behaviours,
+    by_name: BTreeMap<String, Entity>,
+    names: FxHashMap<Entity, String>,
+    camera: Option<Entity>,
+    time: f64,
+    dt: f32,
+    id: u64,
+    /// How often the changes have been taken.
+    turn: u64,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            environment: Environment::default(),
+            materials: BTreeMap::new(),
+            world: World::new(),
+            entities: Vec::new(),
+            tree: Tree::default(),
+            restyled: Marks::default(),
+            behaviours: Behaviours::default(),
+            by_name: BTreeMap::new(),
+            names: FxHashMap::default(),
+            camera: None,
+            time: 0.0,
+            dt: 0.0,
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            turn: 0,
+        }
+    }
+
+    /// Adds an entity with a tuple of components, of any types: `()`, `(camera,)`, `(mesh, health)`.
+    pub fn spawn(&mut self, transform: Transform, components: impl DynamicBundle) -> Entity {
+        let is_camera = components.has::<Camera>();
+        let entity = self.world.spawn(components);
+        let index = entity.id() as usize;
+        if self.entities.len() <= index {
+            self.entities.resize(index + 1, None);
+            self.restyled.grow(index + 1);
+        }
+        self.entities[index] = Some(entity);
+        self.tree.insert(entity.id(), transform);
+        self.restyled.mark(entity.id());
+        if is_camera && self.camera().is_none() {
+            self.camera = Some(entity);
+        }
+        entity
+    }
+
+    /// Removes an entity and all below it. Says whether it was alive.
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        if !self.contains(entity) {
+            return false;
+        }
+        let (mut next, mut below) = (Some(entity), Vec::new());
+        while let Some(entity) = next {
+            below.extend_from_slice(self.tree.children(entity.id()));
+            self.tree.set_parent(entity, None);
+            self.clear_name(entity);
+            self.behaviours.forget(entity);
+            self.restyled.mark(entity.id());
+            self.entities[entity.id() as usize] = None;
+            let _ = self.world.despawn(entity);
+            next = below.pop();
+        }
+        true
+    }
+
+    /// Whether an entity is alive.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.entity_at(entity.id()) == Some(entity)
+    }
+
+    /// Every entity, by index.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.entities.iter().flatten().copied()
+    }
+
+    /// How many entities there are.
+    pub fn len(&self) -> usize {
+        self.world.len() as usize
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.world.is_empty()
+    }
+
+    /// An entity's transform, relative to its parent.
+    pub fn transform(&self, entity: Entity) -> Option<&Transform> {
+        self.contains(entity).then(|| &self.tree.locals[entity.id() as usize])
+    }
+
+    /// An entity's transform, to change.
+    pub fn transform_mut(&mut self, entity: Entity) -> Option<&mut Transform> {
+        self.contains(entity).then(|| self.tree.write(entity.id()))
+    }
+
+    /// Replaces an entity's transform. Says whether it is alive.
+    pub fn set_transform(&mut self, entity: Entity, transform: Transform) -> bool {
+        self.transform_mut(entity).map(|place| *place = transform).is_some()
+    }
+
+    /// From an entity's own space to the world, through all its parents as they are now.
+    pub fn world_transform(&self, entity: Entity) -> Option<Affine3A> {
+        self.contains(entity).then(|| self.tree.world(entity.id()))
+    }
+
+    /// Hangs an entity below another, or with None frees it. Its transform stays as it is, and so
+    /// counts from the new parent. Fails, changing nothing, on a cycle or an entity that is gone.
+    pub fn set_parent(&mut self, child: Entity, parent: impl Into<Option<Entity>>) -> Result<()> {
+        let parent = parent.into();
+        ensure!(self.contains(child), "{child:?} is not in the scene");
+        if let Some(parent) = parent {
+            ensure!(self.contains(parent), "the parent {parent:?} is not in the scene");
+            let above = || {
+                !self.children(child).is_empty()
+                    && self.tree.ancestors(parent.id()).any(|it| it == child)
+            };
+            ensure!(
+                parent != child && !above(),
+                "{child:?} cannot hang below {parent:?}: that is a cycle"
+            );
+        }
+        self.tree.set_parent(child, parent);
+        Ok(())
+    }
+
+    /// An entity's parent.
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.tree.parent(entity.id()).filter(|_| self.contains(entity))
+    }
+
+    /// An entity's children.
+    pub fn children(&self, entity: Entity) -> &[Entity] {
+        if self.contains(entity) { self.tree.children(entity.id()) } else { &[] }
+    }
+
+    /// Names an entity. Fails if another has the name, or the entity is gone.
+    pub fn set_name(&mut self, entity: Entity, name: &str) -> Result<()> {
+        ensure!(self.contains(entity), "{entity:?} is not in the scene");
+        ensure!(
+            self.find(name).is_none_or(|owner| owner == entity),
+            "another entity is named `{name}`"
+        );
+        self.clear_name(entity);
+        self.by_name.insert(name.to_owned(), entity);
+        self.names.insert(entity, name.to_owned());
+        Ok(())
+    }
+
+    /// Takes away an entity's name.
+    pub fn clear_name(&mut self, entity: Entity) {
+        if let Some(name) = self.names.remove(&entity) {
+            self.by_name.remove(&name);
+        }
+    }
+
+    /// An entity's name.
+    pub fn name(&self, entity: Entity) -> Option<&str> {
+        self.names.get(&entity).map(String::as_str)
+    }
+
+    /// The entity with this name.
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The entity that the scene is seen from. Unless one is chosen, it is the first to get a
+    /// [`Camera`] while there is none.
+    pub fn camera(&self) -> Option<Entity> {
+        self.camera.filter(|&entity| self.world.satisfies::<&Camera>(entity))
+    }
+
+    /// Chooses the entity that the scene is seen from. Fails unless it has a [`Camera`].
+    pub fn set_camera(&mut self, entity: Entity) -> Result<()> {
+        ensure!(self.world.satisfies::<&Camera>(entity), "{entity:?} has no `Camera`");
+        self.camera = Some(entity);
+        Ok(())
+    }
+
+    /// The sum of every [`update`](Self::update)'s `dt`, in seconds.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The `dt` of the last or current [`update`](Self::update).
+    pub fn dt(&self) -> f32 {
+        self.dt
+    }
+}

@@ -1,0 +1,201 @@
+//! What a material is made of.
+
+use std::sync::Arc;
+
+use vck::{glam::Affine2, prelude::*};
+
+/// How a surface answers light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shading {
+    /// glTF's metallic-roughness model.
+    #[default]
+    Pbr,
+    /// A diffuse colour, and a highlight of `specular` and `shininess`.
+    BlinnPhong,
+    /// The base colour as it is, with no light or exposure.
+    Unlit,
+}
+
+/// What a surface's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Alpha {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Where it is under `alpha_cutoff`, there is a hole.
+    Mask,
+    /// The surface is mixed with what lies behind. Such objects are drawn far to near.
+    Blend,
+}
+
+/// An image, and how it lies on a mesh.
+#[derive(Clone, PartialEq)]
+pub struct Texture {
+    /// A 2D image: sRGB for base colour and emission, linear for the rest.
+    pub image: Image,
+    /// How it is read.
+    pub sampler: SamplerInfo,
+    /// Which of the mesh's two sets of coordinates it follows.
+    pub uv_set: u32,
+    /// Applied to those coordinates.
+    pub transform: Affine2,
+}
+
+impl From<Image> for Texture {
+    /// Smooth and repeating, on the first set of coordinates.
+    fn from(image: Image) -> Self {
+        Self {
+            image,
+            sampler: SamplerInfo::LINEAR.anisotropy(8.0),
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+        }
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Texture({} {:?})", self.image.size(), self.image.format())
+    }
+}
+
+/// GLSL of your own that reshapes or recolours a material, which is still lit, shadowed, culled
+/// and picked like any other. Clones are cheap, and materials that share one share pipelines.
+#[derive(Clone, Debug)]
+pub struct MaterialShader(Arc<Hooks>);
+
+/// The parts of a [`MaterialShader`].
+#[derive(Clone, Debug, Default)]
+pub struct Hooks {
+    /// Defines `void vertex(inout MeshVertex v)`, which may move a vertex in the world.
+    pub vertex: Option<Shader>,
+    /// Defines `void surface(inout Surface s)`, which may change a fragment before it is lit.
+    pub surface: Option<Shader>,
+    /// How far `vertex` may move anything, in the mesh's own units, so that culling allows for it.
+    pub reach: f32,
+}
+
+impl MaterialShader {
+    /// A shader of these parts.
+    pub fn new(hooks: Hooks) -> Self {
+        Self(Arc::new(hooks))
+    }
+
+    /// A shader that changes only the surface.
+    pub fn surface(shader: Shader) -> Self {
+        Self::new(Hooks { surface: Some(shader), ..Hooks::default() })
+    }
+
+    /// Its parts.
+    pub fn hooks(&self) -> &Hooks {
+        &self.0
+    }
+}
+
+impl PartialEq for MaterialShader {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for MaterialShader {}
+
+impl std::hash::Hash for MaterialShader {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// The settings of a [`Material`](super::Material). Colours are linear, and each map multiplies the
+/// number that it belongs to, as in glTF.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MaterialInfo {
+    /// A name to show.
+    pub name: String,
+    /// How it answers light.
+    pub shading: Shading,
+    /// Its colour and alpha, times the mesh's vertex colours.
+    pub base_color: Vec4,
+    /// From 0 for most things to 1 for bare metal.
+    pub metallic: f32,
+    /// From 0 for a mirror to 1 for chalk.
+    pub roughness: f32,
+    /// The radiance that it gives off.
+    pub emissive: Vec3,
+    /// The colour of a Blinn-Phong highlight.
+    pub specular: Vec3,
+    /// The exponent of a Blinn-Phong highlight.
+    pub shininess: f32,
+    /// What alpha does.
+    pub alpha: Alpha,
+    /// The least alpha that [`Alpha::Mask`] keeps.
+    pub alpha_cutoff: f32,
+    /// Whether the backs of triangles are drawn too.
+    pub double_sided: bool,
+    /// Colour and alpha.
+    pub base_color_map: Option<Texture>,
+    /// Roughness in green, and metallic in blue.
+    pub metallic_roughness_map: Option<Texture>,
+    /// Normals in tangent space, with green up.
+    pub normal_map: Option<Texture>,
+    /// How strongly the normal map tilts.
+    pub normal_scale: f32,
+    /// How much ambient light arrives, in red.
+    pub occlusion_map: Option<Texture>,
+    /// How strongly the occlusion map darkens, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// Emission.
+    pub emissive_map: Option<Texture>,
+    /// GLSL of your own.
+    pub shader: Option<MaterialShader>,
+    /// Numbers for that, as `material_parameter(i)`.
+    pub parameters: [Vec4; 2],
+    /// Textures for that, as `material_texture(i, uv)`.
+    pub textures: [Option<Texture>; 3],
+}
+
+impl Default for MaterialInfo {
+    /// White, opaque and half rough.
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            shading: Shading::Pbr,
+            base_color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.5,
+            emissive: Vec3::ZERO,
+            specular: Vec3::splat(0.04),
+            shininess: 32.0,
+            alpha: Alpha::Opaque,
+            alpha_cutoff: 0.5,
+            double_sided: false,
+            base_color_map: None,
+            metallic_roughness_map: None,
+            normal_map: None,
+            normal_scale: 1.0,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            emissive_map: None,
+            shader: None,
+            parameters: [Vec4::ZERO; 2],
+            textures: [None, None, None],
+        }
+    }
+}
+
+impl MaterialInfo {
+    /// Its five maps and three further textures, in the order of the GLSL.
+    pub fn maps(&self) -> [&Option<Texture>; 8] {
+        let [first, second, third] = &self.textures;
+        [
+            &self.base_color_map,
+            &self.metallic_roughness_map,
+            &self.normal_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+            first,
+            second,
+            third,
+        ]
+    }
+}

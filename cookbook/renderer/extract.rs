@@ -1,0 +1,198 @@
+//! The GPU's copy of a scene's meshes, kept up to date from its changes.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use vck::prelude::*;
+
+use super::{Stage, StageKind, cache::Cache, material_table::MaterialTable, variants::Variants};
+use crate::{
+    frustum_culling::Aabb,
+    indirect::{Culler, Object, ObjectId, Objects, Table},
+    materials::Alpha,
+    mesh_pool::{MeshData, MeshId, MeshPool},
+    scene::{Changes, Entity, MeshInstance, Parameters, Part, Scene},
+};
+
+/// The layers of `indirect` objects: which stages draw them.
+pub(super) const OPAQUE: u32 = 1;
+pub(super) const CASTER: u32 = 2;
+pub(super) const PICKABLE: u32 = 4;
+
+pub(super) struct LoadedMesh {
+    pub id: MeshId,
+    /// Keeps its key from being reused.
+    _data: MeshData,
+    /// How far past its own bounds any material has been said to move it.
+    reach: f32,
+}
+
+/// One part of an entity, and a link to its next.
+pub(super) struct Drawn {
+    object: ObjectId,
+    pub mesh: u32,
+    material: u32,
+    next: Option<Box<Drawn>>,
+}
+
+pub(super) struct Extracted {
+    pub pool: MeshPool,
+    pub objects: Objects,
+    pub meshes: Cache<usize, LoadedMesh>,
+    pub materials: MaterialTable,
+    pub variants: Variants,
+    /// The parts that are blended, by entity index. The CPU sorts and draws these.
+    pub blended: BTreeMap<u32, Vec<Object>>,
+    pub changes: Changes,
+    parameters: Table<Parameters>,
+    /// By entity index.
+    drawn: Vec<Option<Drawn>>,
+}
+
+impl Extracted {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let objects = Objects::new(gpu)?;
+        Ok(Self {
+            pool: MeshPool::new(gpu)?,
+            meshes: Cache::default(),
+            materials: MaterialTable::new(objects.new_table(gpu, "upload materials")?),
+            variants: Variants::default(),
+            blended: BTreeMap::new(),
+            changes: Changes::default(),
+            parameters: objects.new_table(gpu, "upload parameters")?,
+            drawn: Vec::new(),
+            objects,
+        })
+    }
+
+    pub fn update(&mut self, commands: &mut Commands, scene: &mut Scene) -> Result<()> {
+        scene.take_changes(&mut self.changes);
+        self.meshes.age(|mesh| self.pool.remove(mesh.id));
+        self.pool.tidy(commands)?;
+
+        let mut restyled = std::mem::take(&mut self.changes.restyled);
+        let regrouped = self.materials.refresh(commands.gpu())?;
+        if !regrouped.is_empty() {
+            let uses = |&index: &u32| {
+                self.parts(index).any(|part| regrouped.binary_search(&part.material).is_ok())
+            };
+            restyled.extend((0..self.drawn.len() as u32).filter(uses));
+            restyled.sort_unstable();
+            restyled.dedup();
+        }
+        self.restyle(commands, scene, &restyled)?;
+        self.changes.restyled = restyled;
+
+        self.materials.upload(commands)?;
+        self.objects
+            .set_transforms(commands, &self.changes.moved, |index| scene.settled_transform(index))
+    }
+
+    /// Replaces the objects and parameters of these entities.
+    fn restyle(&mut self, commands: &mut Commands, scene: &Scene, indices: &[u32]) -> Result<()> {
+        let Some(&last) = indices.last() else { return Ok(()) };
+        self.drawn.resize_with(self.drawn.len().max(last as usize + 1), || None);
+        let mut query = scene.query::<(Option<&MeshInstance>, Option<&Parameters>)>();
+        let view = query.view();
+        let components = |index: u32| {
+            scene.entity_at(index).and_then(|it: Entity| view.get(it)).unwrap_or_default()
+        };
+        let mut with_parameters = Vec::new();
+        for &index in indices {
+            let (instance, parameters) = components(index);
+            self.blended.remove(&index);
+            // The old parts go last, so that what both use stays loaded and batched.
+            let mut old = self.drawn[index as usize].take();
+            if let Some(instance) = instance.filter(|it| it.visible) {
+                for part in &instance.parts {
+                    self.add(commands, index, part, instance.casts_shadows)?;
+                }
+            }
+            while let Some(Drawn { object, mesh, material, next }) = old {
+                self.objects.remove(object);
+                self.meshes.release(mesh);
+                self.materials.loaded.release(material);
+                old = next.map(|next| *next);
+            }
+            if parameters.is_some() || (index as usize) < self.parameters.buffer().len() {
+                with_parameters.push(index);
+            }
+        }
+        self.parameters.write(commands, &with_parameters, |index| {
+            components(index).1.copied().unwrap_or_default()
+        })
+    }
+
+    fn add(&mut self, commands: &mut Commands, index: u32, part: &Part, casts: bool) -> Result<()> {
+        let material = self.materials.acquire(commands.gpu(), &part.material)?;
+        let mesh = self.meshes.acquire(part.mesh.key(), |_| {
+            Ok(LoadedMesh {
+                id: self.pool.add(commands, &part.mesh)?,
+                _data: part.mesh.clone(),
+                reach: 0.0,
+            })
+        })?;
+        let (look, loaded) = (&self.materials.loaded.get(material).look, self.meshes.get_mut(mesh));
+        if let Some(reach) =
+            look.shader.as_ref().map(|it| it.hooks().reach).filter(|&it| it > loaded.reach)
+        {
+            let Aabb { min, max } = part.mesh.bounds();
+            self.pool.set_bounds(loaded.id, Aabb { min: min - reach, max: max + reach });
+            loaded.reach = reach;
+        }
+
+        let blended = look.alpha == Alpha::Blend;
+        let object = Object {
+            mesh: loaded.id,
+            transform: index,
+            group: self.variants.group(look, &part.mesh, self.materials.textures.as_ref()),
+            material,
+            layers: match (blended, casts) {
+                (true, _) => PICKABLE,
+                (false, true) => PICKABLE | OPAQUE | CASTER,
+                (false, false) => PICKABLE | OPAQUE,
+            },
+        };
+        if blended {
+            self.blended.entry(index).or_default().push(object);
+        }
+        let first = &mut self.drawn[index as usize];
+        *first = Some(Drawn {
+            object: self.objects.add(object),
+            mesh,
+            material,
+            next: first.take().map(Box::new),
+        });
+        Ok(())
+    }
+
+    /// The parts of an entity, last first.
+    pub fn parts(&self, index: u32) -> impl Iterator<Item = &Drawn> {
+        let first = self.drawn.get(index as usize).and_then(Option::as_ref);
+        std::iter::successors(first, |part| part.next.as_deref())
+    }
+
+    /// Draws what a culler has kept.
+    pub fn draw(&self, pass: &mut Pass<'_>, stage: &Stage<'_>, culler: &Culler) -> Result<()> {
+        culler.draw(pass, &self.objects, &self.pool, |pass, group| {
+            let blended = self.variants.list[group as usize].look.alpha == Alpha::Blend;
+            let wanted = !blended || stage.kind() == StageKind::Pick;
+            if wanted {
+                self.bind(pass, stage, group)?;
+            }
+            Ok(wanted)
+        })
+    }
+
+    /// Binds the pipeline of a group, and all that it needs but the pool and the transforms.
+    pub fn bind(&self, pass: &mut Pass<'_>, stage: &Stage<'_>, group: u32) -> Result<()> {
+        let variant = &self.variants.list[group as usize];
+        variant.pipeline.bind(pass, stage)?;
+        pass.set("materials", self.materials.records.buffer())
+            .set("entity_parameters", self.parameters.buffer());
+        if let Some(textures) = self.materials.textures.as_ref().filter(|_| variant.textured) {
+            textures.bind(pass);
+        }
+        Ok(())
+    }
+}

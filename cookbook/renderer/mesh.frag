@@ -1,0 +1,59 @@
+#version 460
+#define BETWEEN in
+#include "mesh.glsl"
+#include "renderer.glsl"
+
+#ifdef SURFACE_HOOK
+#include <material_hook.glsl>
+#endif
+
+#ifdef NORMAL_MAPPED
+// The directions of the normal map's right, up and out.
+mat3 tangent_frame(Surface s) {
+#ifdef TANGENTS
+    vec3 right = normalize(world_tangent.xyz - s.normal * dot(s.normal, world_tangent.xyz));
+    return mat3(right, cross(s.normal, right) * sign(world_tangent.w), s.normal);
+#else
+    // From how the map's coordinates change across the screen. Its v runs down.
+    vec2 uv = material_uv(this_material, NORMAL_MAP, s.uv), across = dFdx(uv), down = dFdy(uv);
+    float turn = across.x * down.y - across.y * down.x < 0.0 ? -1.0 : 1.0;
+    vec3 right = turn * (down.y * dFdx(s.position) - across.y * dFdy(s.position));
+    vec3 up = turn * (down.x * dFdx(s.position) - across.x * dFdy(s.position));
+    right -= s.normal * dot(s.normal, right);
+    right *= inversesqrt(max(dot(right, right), 1e-30));
+    vec3 square = cross(s.normal, right);
+    return mat3(right, dot(square, up) < 0.0 ? -square : square, s.normal);
+#endif
+}
+#endif
+
+void main() {
+    this_material = material_index;
+#if defined(STAGE_PICK) || defined(SURFACE_HOOK)
+    this_entity = entity_index;
+#endif
+    Surface s = surface_at(world_position, normalize(world_normal), towards_eye(world_position));
+#ifdef UVS
+    s.uv = vec2[](uvs.xy, uvs.zw);
+#endif
+#ifdef COLORS
+    s.base_color = vertex_color;
+#endif
+    material_apply(this_material, s);
+#ifdef NORMAL_MAPPED
+    s.normal = material_normal(this_material, s.uv, tangent_frame(s));
+#endif
+#ifdef DOUBLE_SIDED
+    if (!gl_FrontFacing) s.normal = -s.normal;
+#endif
+#ifdef SURFACE_HOOK
+    surface(s);
+#endif
+#ifdef MASK
+    if (s.base_color.a < materials[this_material].alpha_cutoff) discard;
+#endif
+#ifndef BLEND
+    s.base_color.a = 1.0;
+#endif
+    write_surface(s, this_entity);
+}

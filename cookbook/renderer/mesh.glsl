@@ -1,0 +1,47 @@
+// What `mesh.vert` and `mesh.frag` share: the values between them, and the calls of custom shaders.
+#include "../materials/materials.glsl"
+#include "view.glsl"
+
+#if defined(TEXTURED) || defined(SURFACE_HOOK)
+#define UVS
+#endif
+#if !defined(STAGE_SHADOW) || defined(MASK)
+#define SHADED
+#endif
+
+// Each value that is passed on costs time, so only those in use are.
+#ifdef SHADED
+layout(location = 0) BETWEEN vec3 world_position;
+layout(location = 1) BETWEEN vec3 world_normal;
+layout(location = 2) flat BETWEEN uint material_index;
+#if defined(STAGE_PICK) || defined(SURFACE_HOOK)
+layout(location = 3) flat BETWEEN uint entity_index;
+#endif
+#ifdef UVS
+layout(location = 4) BETWEEN vec4 uvs;
+#endif
+#ifdef COLORS
+layout(location = 5) BETWEEN vec4 vertex_color;
+#endif
+#ifdef TANGENTS
+layout(location = 6) BETWEEN vec4 world_tangent;
+#endif
+#endif
+
+struct Parameters { vec4 values[4]; };
+layout(binding = 12) readonly buffer EntityParameters { Parameters entity_parameters[]; };
+
+// The entity and material being drawn.
+uint this_entity, this_material;
+
+vec4 entity_parameter(uint index) {
+    return this_entity < entity_parameters.length() ? entity_parameters[this_entity].values[index] : vec4(0.0);
+}
+
+vec4 material_parameter(uint index) {
+    return materials[this_material].parameters[index];
+}
+
+vec4 material_texture(uint index, vec2 uv) {
+    return material_map(this_material, FIRST_OWN_MAP + index, vec2[](uv, uv));
+}

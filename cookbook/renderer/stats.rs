@@ -1,0 +1,51 @@
+//! Counts of what was drawn, and whether the last frame ran at all.
+
+use std::collections::VecDeque;
+
+use vck::prelude::*;
+
+/// What a renderer holds and draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Parts of visible mesh instances.
+    pub objects: usize,
+    /// Their triangles.
+    pub triangles: u64,
+    /// Different meshes on the GPU.
+    pub meshes: usize,
+    /// Different materials on the GPU.
+    pub materials: usize,
+    /// Solid objects that culling kept, in the newest view that the GPU has finished.
+    pub drawn: u32,
+}
+
+/// The count of each phase of culling, for each view in flight.
+#[derive(Default)]
+pub(super) struct Counts {
+    asked: VecDeque<Vec<Readback<u32>>>,
+    pub drawn: u32,
+}
+
+impl Counts {
+    pub fn push(&mut self, phases: Vec<Readback<u32>>) {
+        self.asked.push_back(phases);
+    }
+
+    /// Takes in what has arrived. Says whether any view's commands were dropped unsubmitted, and
+    /// with them its uploads.
+    pub fn collect(&mut self, commands: &Commands) -> bool {
+        if self.asked.iter().flatten().any(Readback::is_abandoned) {
+            self.asked.clear();
+            return true;
+        }
+        while let Some(drawn) = self
+            .asked
+            .front()
+            .and_then(|it| it.iter().map(|phase| Some(phase.get(commands)?[0])).sum())
+        {
+            self.drawn = drawn;
+            self.asked.pop_front();
+        }
+        false
+    }
+}

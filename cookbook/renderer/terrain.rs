@@ -1,0 +1,15 @@
+//! Not written yet.
+
+use anyhow::Result;
+use vck::prelude::*;
+
+use super::{ObjectKind, Stage};
+
+#[derive(Default)]
+pub(super) struct Terrains {}
+
+impl ObjectKind for Terrains {
+    fn draw(&mut self, _pass: &mut Pass<'_>, _stage: &Stage<'_>) -> Result<()> {
+        Ok(())
+    }
+}
