@@ -29,3 +29,30 @@ fn ui() -> Result<()> {
     assert_pixel(&picture, [2, 268], [0x12, 0x15, 0x1c], 1);
     Ok(())
 }
+
+#[test]
+fn text() -> Result<()> {
+    golden("text", &Runner::example("text")?.run()?.picture)
+}
+
+#[test]
+fn breakout_is_won_by_its_replay() -> Result<()> {
+    let replay = include_str!("../../examples/breakout/win.replay");
+    let run = Runner::example("breakout")?.replay(replay)?.run()?;
+    assert_eq!(run.stdout.trim(), "won with 1000 points");
+    golden("breakout", &run.picture)
+}
+
+#[test]
+fn breakout_can_be_paused_lost_and_begun_again() -> Result<()> {
+    // Each serve is from the right wall, and the paddle then goes to the left one.
+    let miss = "key Right down\nframes 5 0.25\nkey Right up\nkey Space tap\nkey Left down\nframes 9 0.25\nkey Left up\n";
+    let play = |replay: &str| Runner::example("breakout")?.replay(replay)?.run();
+    let lost = play(&format!("{}frames 3 0.25\nkey Space tap\nframe", miss.repeat(3)))?;
+    assert!(lost.stdout.starts_with("lost with"), "{}", lost.stdout);
+    let paused = play(
+        "key P tap\nframe\nkey Space tap\nkey Left down\nframe 0.25\nkey Left up\nkey P tap\nframe",
+    )?;
+    // Both end on a game that has not begun.
+    lost.picture.compare(&paused.picture, vck::Tolerance::EXACT)
+}

@@ -6,11 +6,12 @@ mod debug_lines;
 mod demos;
 mod shapes;
 mod sprites;
+mod text;
 mod ui;
 
 use anyhow::Result;
 use vck::{Outcome, Picture, prelude::*};
-use vck_cookbook::sprites::{Canvas, RenderTarget, RenderTexture, Texture};
+use vck_cookbook::sprites::{Canvas, Rect, RenderTarget, RenderTexture, Texture};
 
 const BLACK: Vec4 = Vec4::W;
 const WHITE: Vec4 = Vec4::ONE;
@@ -63,6 +64,13 @@ fn linear(pixel: [u8; 4]) -> Vec4 {
 /// The sum of all pixels: for a pure colour on black, the area that it covers.
 fn total(picture: &Picture) -> Vec4 {
     picture.pixels.iter().copied().map(linear).sum()
+}
+
+/// The rectangle of all pixels that are not black.
+fn lit(picture: &Picture) -> Rect {
+    let all = (0..picture.size.y).flat_map(|y| (0..picture.size.x).map(move |x| uvec2(x, y)));
+    let lit = all.filter(|at| picture.pixel(at.x, at.y)[..3] != [0; 3]);
+    Rect::around(lit.flat_map(|at| [at.as_vec2(), at.as_vec2() + 1.0]))
 }
 
 #[track_caller]

@@ -12,13 +12,6 @@ use vck_harness::assert_error;
 
 use crate::*;
 
-/// The rectangle of all pixels that are not black.
-fn lit(picture: &Picture) -> Rect {
-    let all = (0..picture.size.y).flat_map(|y| (0..picture.size.x).map(move |x| uvec2(x, y)));
-    let lit = all.filter(|at| picture.pixel(at.x, at.y)[..3] != [0; 3]);
-    Rect::around(lit.flat_map(|at| [at.as_vec2(), at.as_vec2() + 1.0]))
-}
-
 fn rect(x: f32, y: f32, width: f32, height: f32) -> Rect {
     Rect::new(vec2(x, y), vec2(width, height))
 }
