@@ -1,0 +1,74 @@
+//! What can be set about post-processing.
+
+use anyhow::{Result, ensure};
+
+/// A curve that fits radiance into what a display can show. `as u32` gives the `curve` of
+/// `tone_map` in GLSL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ToneMap {
+    /// No curve: an 8-bit target clips what is past 1.
+    None = 0,
+    /// The ACES film look, in Stephen Hill's fit: more contrast, and highlights that go to white.
+    Aces = 1,
+    /// Khronos PBR Neutral, which keeps base colours as they were authored.
+    #[default]
+    Neutral = 2,
+}
+
+/// The glow round bright things, as a lens scatters their light. It moves light and adds none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bloom {
+    /// The share of light that is scattered, from 0 to 1.
+    pub intensity: f32,
+    /// How far it goes, from 0 for a few pixels to 1 for the whole picture.
+    pub spread: f32,
+    /// Only light above this level is scattered, after exposure. A real lens has 0.
+    pub threshold: f32,
+}
+
+impl Default for Bloom {
+    fn default() -> Self {
+        Self { intensity: 0.06, spread: 0.65, threshold: 0.0 }
+    }
+}
+
+/// How radiance becomes a picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PostSettings {
+    /// Multiplies radiance before tone mapping. For a camera's EV100 it is 1 / (1.2 × 2^EV100).
+    pub exposure: f32,
+    /// The tone curve.
+    pub tone_map: ToneMap,
+    /// Bloom, or none.
+    pub bloom: Option<Bloom>,
+    /// Whether to smooth edges with FXAA.
+    pub fxaa: bool,
+    /// Whether to hide the bands of an 8-bit or 10-bit target with faint noise.
+    pub dither: bool,
+}
+
+impl Default for PostSettings {
+    fn default() -> Self {
+        Self { exposure: 1.0, tone_map: ToneMap::default(), bloom: None, fxaa: false, dither: true }
+    }
+}
+
+impl PostSettings {
+    /// Whether an effect reads neighbouring pixels. If none does, shaders can do it all with
+    /// [`GLSL`](super::GLSL), and draw straight into the window.
+    pub fn needs_image(&self) -> bool {
+        self.bloom.is_some() || self.fxaa
+    }
+
+    /// Fails, naming the field, if one is out of range.
+    pub fn check(&self) -> Result<()> {
+        let Bloom { intensity, spread, threshold } = self.bloom.unwrap_or_default();
+        for (name, value) in [("exposure", self.exposure), ("bloom.threshold", threshold)] {
+            ensure!(value >= 0.0 && value.is_finite(), "post `{name}` cannot be {value}");
+        }
+        for (name, share) in [("bloom.intensity", intensity), ("bloom.spread", spread)] {
+            ensure!((0.0..=1.0).contains(&share), "post `{name}` must be 0 to 1, not {share}");
+        }
+        Ok(())
+    }
+}
