@@ -4,7 +4,7 @@
 #include "pyramid.glsl"
 #include "indirect.glsl"
 
-const uint FRUSTUM = 1u, EARLY = 2u, LATE = 4u, REVERSED = 8u, DEPTH_CLAMP = 16u;
+const uint FRUSTUM = 1u, EARLY = 2u, LATE = 4u, REVERSED = 8u;
 
 struct Batch {
     vec3 center;
@@ -22,8 +22,32 @@ bool has(uint flag) {
     return (culling.flags & flag) != 0u;
 }
 
-// Whether all that lies behind this rectangle of the screen, from `nearness` on, is hidden.
-bool occluded(vec2 low, vec2 high, float nearness, float margin) {
+float depth_sign() {
+    return has(REVERSED) ? 1.0 : -1.0;
+}
+
+// A box is a centre and three half axes.
+bool inside(vec3 center, mat3 axes) {
+    for (uint i = 0u; i < 6u; i++) {
+        vec4 plane = culling.planes[i];
+        if (dot(plane, vec4(center, 1.0)) + dot(abs(plane.xyz * axes), vec3(1.0)) < 0.0) return false;
+    }
+    return true;
+}
+
+// Whether the depth drawn so far hides all of a box in clip space.
+bool occluded(vec4 center, mat3x4 axes, float margin) {
+    vec2 low = vec2(1e30), high = vec2(-1e30);
+    float nearness = -1e30;
+    for (uint corner = 0u; corner < 8u; corner++) {
+        vec4 clip = center + axes * (vec3(uvec3(corner, corner >> 1, corner >> 2) & 1u) * 2.0 - 1.0);
+        // A box that reaches behind the eye has no bounds on the screen.
+        if (clip.w <= 0.0) return false;
+        vec3 screen = clip.xyz / clip.w;
+        low = min(low, screen.xy);
+        high = max(high, screen.xy);
+        nearness = max(nearness, depth_sign() * screen.z);
+    }
     vec2 size = vec2(culling.depth_size);
     uvec2 first = uvec2(clamp((0.5 * low + 0.5) * size - margin, vec2(0.0), size - 1.0));
     uvec2 last = uvec2(clamp((0.5 * high + 0.5) * size + margin, vec2(0.0), size - 1.0));
@@ -51,33 +75,14 @@ uvec2 rank(uint object) {
     bool was_seen = has(EARLY | LATE) && seen[object] != 0u;
     if (has(EARLY) && !was_seen) return uvec2(CULLED);
 
-    // The corners of the box in clip space, which serves any projection.
     Batch batch = batches[record.batch];
     mat4x3 model = indirect_model(record.transform);
-    vec4 center = culling.view_projection * vec4(model * vec4(batch.center, 1.0), 1.0);
-    mat3x4 axes = mat3x4(culling.view_projection) * mat3(model);
-    vec3 extent = batch.extent * 1.001;
-    float depth_sign = has(REVERSED) ? 1.0 : -1.0;
-
-    // The greatest distance inside each of the six planes, and the bounds on the screen.
-    vec4 sides = vec4(-1e30);
-    vec2 ends = vec2(-1e30), low = vec2(1e30), high = vec2(-1e30);
-    float nearness = -1e30, least_w = 1e30;
-    for (uint corner = 0u; corner < 8u; corner++) {
-        vec4 clip = center + axes * (extent * (vec3(uvec3(corner, corner >> 1, corner >> 2) & 1u) * 2.0 - 1.0));
-        sides = max(sides, vec4(clip.w + clip.xy, clip.w - clip.xy));
-        ends = max(ends, has(REVERSED) ? vec2(clip.w - clip.z, clip.z) : vec2(clip.z, clip.w - clip.z));
-        vec3 screen = clip.xyz / clip.w;
-        low = min(low, screen.xy);
-        high = max(high, screen.xy);
-        nearness = max(nearness, depth_sign * screen.z);
-        least_w = min(least_w, clip.w);
-    }
-    bool visible = !has(FRUSTUM)
-        || all(greaterThanEqual(sides, vec4(0.0))) && ends.y >= 0.0 && (ends.x >= 0.0 || has(DEPTH_CLAMP));
+    vec3 world = model * vec4(batch.center, 1.0), extent = batch.extent * 1.001;
+    mat3 axes = mat3(model[0] * extent.x, model[1] * extent.y, model[2] * extent.z);
+    vec4 center = culling.view_projection * vec4(world, 1.0);
+    bool visible = !has(FRUSTUM) || inside(world, axes);
     if (has(LATE)) {
-        // A box that reaches behind the eye has no bounds on the screen.
-        visible = visible && (least_w <= 0.0 || !occluded(low, high, nearness, batch.margin));
+        visible = visible && !occluded(center, mat3x4(culling.view_projection) * axes, batch.margin);
         if (visible != was_seen) seen[object] = uint(visible);
         if (was_seen) return uvec2(CULLED);
     }
@@ -85,7 +90,7 @@ uvec2 rank(uint object) {
 
     // Near objects first, so that the depth test spares the shading of those behind them.
     bool parallel = transpose(culling.view_projection)[3].xyz == vec3(0.0);
-    float far = parallel ? 0.5 - depth_sign * (center.z - 0.5) : (log2(max(center.w, 1e-3)) + 2.0) / 16.0;
+    float far = parallel ? 0.5 - depth_sign() * (center.z - 0.5) : (log2(max(center.w, 1e-3)) + 2.0) / 16.0;
     uint bin = min(uint(clamp(far, 0.0, 1.0) * culling.bins), culling.bins - 1u);
     bool mirrored = culling.draw_count > culling.batch_count && determinant(mat3(model)) < 0.0;
     uint cell = 1u + (batch.draw + (mirrored ? culling.batch_count : 0u)) * culling.bins + bin;

@@ -8,7 +8,7 @@ use super::{
     pyramid::Pyramid,
     table::{grow, threads},
 };
-use crate::mesh_pool::MeshPool;
+use crate::{frustum_culling::Frustum, mesh_pool::MeshPool};
 
 /// The most distances that one draw's objects are sorted into.
 const MOST_BINS: usize = 128;
@@ -30,8 +30,9 @@ pub struct View {
     pub view_projection: Mat4,
     /// Whether depth is 1 at the near plane and 0 at the far.
     pub reversed_depth: bool,
-    /// Keeps what lies before the near plane, as a shadow map with depth clamp does.
-    pub depth_clamp: bool,
+    /// Planes in the world that face in, to cull by instead of the frustum's. A shadow map needs
+    /// casters from before its near plane, and few from near its corners.
+    pub planes: Option<[Vec4; 6]>,
     /// Only objects that share one of these bits are drawn.
     pub layers: u32,
 }
@@ -39,7 +40,7 @@ pub struct View {
 impl View {
     /// A view of every layer, with standard depth.
     pub fn new(view_projection: Mat4) -> Self {
-        Self { view_projection, reversed_depth: false, depth_clamp: false, layers: u32::MAX }
+        Self { view_projection, reversed_depth: false, planes: None, layers: u32::MAX }
     }
 }
 
@@ -60,6 +61,7 @@ pub enum Phase<'a> {
 #[derive(Clone, Copy, Layout)]
 struct Culling {
     view_projection: Mat4,
+    planes: [Vec4; 6],
     depth_size: UVec2,
     object_count: u32,
     batch_count: u32,
@@ -153,20 +155,23 @@ impl Culler {
         }
         let culling = Culling {
             view_projection: view.view_projection,
+            planes: view.planes.unwrap_or(Frustum::new(view.view_projection).planes),
             depth_size,
             object_count: count as u32,
             batch_count: batches as u32,
             draw_count: draws as u32,
             bins: bins as u32,
             layers: view.layers,
-            flags: flags | u32::from(view.reversed_depth) << 3 | u32::from(view.depth_clamp) << 4,
+            flags: flags | u32::from(view.reversed_depth) << 3,
         };
 
         commands.fill_buffer(self.cells.slice(..cells)?, 0)?;
         commands.compute(name, |pass| {
             let [cull, place, fill] = &self.pipelines;
             let begin = |pass: &mut ComputePass<'_>, pipeline: &Pipeline| {
-                pass.bind(pipeline).push(&culling).set("records", objects.records.buffer());
+                pass.bind(pipeline)
+                    .set("culling", &culling)
+                    .set("records", objects.records.buffer());
                 pass.set("ranks", &self.ranks).set("cells", &self.cells);
             };
             begin(pass, cull);

@@ -11,8 +11,9 @@ struct Record {
     uint layers;
 };
 
-layout(push_constant) uniform Culling {
+layout(binding = 7) uniform Culling {
     mat4 view_projection;
+    vec4 planes[6];
     uvec2 depth_size;
     uint object_count;
     // The number of batches. Mirrored objects have that many draws of their own, after the others.

@@ -9,6 +9,8 @@ struct Surface {
     // In the world. The directions have length 1, and `view` points to the eye.
     vec3 position;
     vec3 normal;
+    // The normal of the geometry, before any map.
+    vec3 facing;
     vec3 view;
     vec2 uv[2];
     vec4 base_color;
@@ -22,7 +24,7 @@ struct Surface {
 
 // A white, half rough surface.
 Surface surface_at(vec3 position, vec3 normal, vec3 view) {
-    return Surface(position, normal, view, vec2[](vec2(0.0), vec2(0.0)), vec4(1.0), 0.0, 0.5, 1.0, vec3(0.0), vec3(0.04), 32.0);
+    return Surface(position, normal, normal, view, vec2[](vec2(0.0), vec2(0.0)), vec4(1.0), 0.0, 0.5, 1.0, vec3(0.0), vec3(0.04), 32.0);
 }
 
 #ifdef BLINN_PHONG

@@ -3,8 +3,7 @@
 use anyhow::{Result, ensure};
 use vck::prelude::*;
 
-/// Enough for any exposed radiance, with alpha.
-const HDR: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+use crate::post::HDR_FORMAT;
 
 /// How many sizes and layouts keep their images, for programs that draw several targets a frame.
 const KEPT: usize = 4;
@@ -51,7 +50,7 @@ impl Canvases {
         );
         let (size, samples) = (target.size(), target.layout().samples);
         let color = if hdr {
-            self.own(gpu, size, TargetLayout::new([HDR]).samples(samples))?
+            self.own(gpu, size, TargetLayout::new([HDR_FORMAT]).samples(samples))?
         } else {
             target.clone()
         };

@@ -7,11 +7,12 @@ use vck::prelude::*;
 
 use super::{
     Canvas, Culling, ObjectKind, Point, Renderer, SceneView, Stage, StageKind,
-    extract::{Extracted, OPAQUE, PICKABLE},
+    extract::{CASTER, Extracted, OPAQUE, PICKABLE},
     transparent,
 };
 use crate::{
     indirect::{Phase, View},
+    post::{Post, PostSettings},
     scene::Scene,
 };
 
@@ -29,10 +30,15 @@ impl Renderer {
         target: &Target,
     ) -> Result<()> {
         self.extract(commands, scene)?;
-        self.lighting.update(scene)?;
+        self.lighting.update(commands, scene, view)?;
         self.kinds.iter_mut().try_for_each(|kind| kind.prepare(commands, scene, view))?;
-        let canvas = self.canvases.get(&self.gpu, target, false)?;
+        self.draw_shadows(commands, scene, view)?;
+        let post = &scene.environment.post;
+        let canvas = self.canvases.get(&self.gpu, target, post.needs_image())?;
         self.draw_objects(commands, scene, view, &canvas)?;
+        if post.needs_image() {
+            self.draw_post(commands, post, view, &canvas, target)?;
+        }
         self.draw_pick(commands, scene, view, target.size())?;
         self.incomplete = false;
         Ok(())
@@ -54,6 +60,47 @@ impl Renderer {
         }
         self.picker.update(commands, scene, &self.extracted.changes.restyled);
         Ok(())
+    }
+
+    fn draw_shadows(
+        &mut self,
+        commands: &mut Commands,
+        scene: &Scene,
+        view: &SceneView,
+    ) -> Result<()> {
+        let Self { extracted, kinds, lighting, culler, .. } = self;
+        for map in lighting.shadow_views() {
+            let view_projection = map.view_projection;
+            let stage = Stage { kind: StageKind::Shadow, view_projection, scene, view, lighting };
+            let casters =
+                View { planes: Some(map.planes), layers: CASTER, ..View::new(view_projection) };
+            let phase = if self.culling == Culling::Off { Phase::Unculled } else { Phase::Frustum };
+            culler.cull(commands, &extracted.objects, &casters, phase)?;
+            commands.pass(map.pass(), |pass| {
+                extracted.draw(pass, &stage, culler)?;
+                draw_kinds(kinds, pass, &stage)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn draw_post(
+        &mut self,
+        commands: &mut Commands,
+        settings: &PostSettings,
+        view: &SceneView,
+        canvas: &Canvas,
+        target: &Target,
+    ) -> Result<()> {
+        let post = match self.posts.entry(view.id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Post::new(&self.gpu)?),
+        };
+        // The canvas is exposed already, which keeps a bright sun within a half float.
+        post.prepare(commands, &PostSettings { exposure: 1.0, ..*settings }, canvas.color())?;
+        let info = target.pass("post", Load::DontCare);
+        let info = target.depth().into_iter().fold(info, PassInfo::read_only_depth);
+        commands.pass(info, |pass| post.draw(pass))
     }
 
     /// Solid objects, the sky, and blended objects, in as few passes as will do.

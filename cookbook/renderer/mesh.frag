@@ -44,7 +44,10 @@ void main() {
     s.normal = material_normal(this_material, s.uv, tangent_frame(s));
 #endif
 #ifdef DOUBLE_SIDED
-    if (!gl_FrontFacing) s.normal = -s.normal;
+    if (!gl_FrontFacing) {
+        s.normal = -s.normal;
+        s.facing = -s.facing;
+    }
 #endif
 #ifdef SURFACE_HOOK
     surface(s);

@@ -9,6 +9,7 @@ mod lighting;
 mod material_table;
 mod particles;
 mod pick;
+mod sky;
 mod stage;
 mod stats;
 mod terrain;
@@ -32,7 +33,7 @@ use self::{
     canvas::Canvases, extend::UserPass, extract::Extracted, lighting::Lighting, pick::Picker,
     stats::Counts,
 };
-use crate::{indirect::Culler, scene::Scene};
+use crate::{indirect::Culler, post::Post, scene::Scene};
 
 /// `renderer.glsl`: `write_surface`, for the fragment shader of a [`StagePipeline`].
 const GLSL: Shader = shader!("renderer.glsl");
@@ -65,6 +66,8 @@ pub struct Renderer {
     culler: Culler,
     /// One for each [`SceneView::id`].
     view_cullers: FxHashMap<u32, Culler>,
+    /// Likewise, since each has images of its view's size.
+    posts: FxHashMap<u32, Post>,
     lighting: Lighting,
     canvases: Canvases,
     picker: Picker,
@@ -84,6 +87,7 @@ impl Renderer {
             incomplete: false,
             culler: Culler::new(gpu)?,
             view_cullers: FxHashMap::default(),
+            posts: FxHashMap::default(),
             lighting: Lighting::default(),
             canvases: Canvases::default(),
             picker: Picker::default(),

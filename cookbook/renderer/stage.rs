@@ -13,7 +13,7 @@ use super::{
     GLSL, SceneView, VIEW_GLSL,
     lighting::{Lighting, Switches},
 };
-use crate::scene::Scene;
+use crate::{scene::Scene, shadows::Shadows};
 
 /// Why objects are being drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,7 +82,7 @@ impl<'a> Stage<'a> {
             to_sun: self.lighting.to_sun,
             time: self.scene.time() as f32,
             sun_illuminance: self.lighting.sun_illuminance,
-            exposure: self.scene.environment.exposure,
+            exposure: self.scene.environment.post.exposure,
             ambient: self.scene.environment.ambient,
         }
     }
@@ -155,7 +155,7 @@ impl StagePipeline {
         };
         let nearer = vk::CompareOp::GREATER_OR_EQUAL;
         (self.options)(match kind {
-            StageKind::Shadow => builder,
+            StageKind::Shadow => Shadows::caster(builder),
             StageKind::Opaque | StageKind::Pick => builder.depth(nearer, true),
             StageKind::Transparent => builder.depth(nearer, false).blend(blend::ALPHA),
         })

@@ -2,21 +2,23 @@
 
 use vck::prelude::*;
 
-use crate::post::ToneMap;
+use crate::{fog::FogSettings, post::PostSettings, shadows::ShadowSettings};
 
 /// The settings of a whole scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
-    /// The linear colour where nothing is drawn.
+    /// The linear colour behind all else, where there is no sky.
     pub background: Vec4,
-    /// Radiance that arrives evenly from all around.
+    /// Radiance that arrives evenly from all around, where there is no sky to give light.
     pub ambient: Vec3,
-    /// temp
-    pub exposure: f32,
-    /// temp
-    pub tone_map: ToneMap,
-    /// temp
-    pub sun: (Vec3, Vec3),
+    /// What is seen behind all else, and lights the scene.
+    pub sky: Option<()>,
+    /// Fog, or clear air.
+    pub fog: Option<FogSettings>,
+    /// How the shadows of lights with [`CastsShadows`](super::CastsShadows) are made.
+    pub shadows: ShadowSettings,
+    /// Exposure, the tone curve and effects.
+    pub post: PostSettings,
 }
 
 impl Default for Environment {
@@ -24,9 +26,10 @@ impl Default for Environment {
         Self {
             background: srgb(0x1b1e26),
             ambient: Vec3::splat(0.1),
-            exposure: 1.0,
-            tone_map: ToneMap::Aces,
-            sun: (vec3(1.0, 2.0, 1.5).normalize(), Vec3::splat(4.0)),
+            sky: None,
+            fog: None,
+            shadows: ShadowSettings::default(),
+            post: PostSettings::default(),
         }
     }
 }

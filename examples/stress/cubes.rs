@@ -7,11 +7,12 @@ use clap::ValueEnum;
 use vck::prelude::*;
 use vck_cookbook::{
     cameras::FlyCam,
+    lights::Light,
     materials::Material,
     mesh_pool::MeshData,
     post::ToneMap,
     renderer::{Culling, Renderer},
-    scene::{Camera, Entity, MeshInstance, Scene, Transform},
+    scene::{Camera, CastsShadows, Entity, MeshInstance, Scene, Transform},
 };
 
 use crate::{color, random};
@@ -130,7 +131,15 @@ pub fn scene(
         scene.spawn(Transform::IDENTITY, (Camera { far: 2.0 * side, ..Camera::default() },));
     scene.environment.background = srgb(0x2b2c2f);
     scene.environment.ambient = Vec3::splat(0.08);
-    scene.environment.tone_map = ToneMap::Aces;
+    scene.environment.post.tone_map = ToneMap::Aces;
+    scene.environment.shadows.first_split = 0.6 * side;
+    scene.environment.shadows.distance = 1.5 * side;
+    // The peer's 4,000 lux, at its exposure of a thousandth.
+    let sun = Transform::IDENTITY.looking_at(vec3(-1.0, -2.0, -1.5));
+    let sun = scene.spawn(sun, (Light::directional(Vec3::ONE, 4.0),));
+    if options.shadows {
+        scene.insert(sun, (CastsShadows,));
+    }
 
     let mut renderer = Renderer::new(&app.gpu())?;
     renderer.culling = match options.culling {

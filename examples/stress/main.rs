@@ -9,6 +9,7 @@ use std::{path::PathBuf, time::Instant};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use vck::{math::srgb_to_linear, prelude::*};
+use vck_cookbook::ui::Gui;
 
 const COLORS: u32 = 16;
 const START_FRAMES: u64 = 3;
@@ -76,7 +77,14 @@ fn main() -> Result<()> {
         Kind::Cubes => Box::new(cubes::scene(&mut app, args.count, args.cubes.clone())?),
         Kind::Sprites => Box::new(sprites::scene(&mut app, args.count)?),
     };
-    let Some(frames) = args.frames else { return app.run(draw) };
+    let Some(frames) = args.frames else {
+        let mut gui = Gui::with_stats(&gpu)?;
+        return app.run(|frame| {
+            gui.update(frame, |_| {})?;
+            draw(frame)?;
+            gui.render(frame)
+        });
+    };
 
     // When the GPU was idle after the start, the warm-up and the timed frames.
     let mut idle = Vec::new();

@@ -1,0 +1,104 @@
+//! The order of updates, and changing a scene from inside one. No GPU.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use vck::prelude::*;
+use vck_cookbook::scene::{Behaviour, BehaviourId, Entity, Scene, Transform, Update};
+
+/// A behaviour with only a late update.
+struct Late<F>(F);
+
+impl<F: FnMut(Entity, &mut Scene) + Send + Sync + 'static> Behaviour for Late<F> {
+    fn late_update(&mut self, entity: Entity, scene: &mut Scene, _: &Input) {
+        (self.0)(entity, scene);
+    }
+}
+
+fn step(scene: &mut Scene) {
+    scene.update(0.5, &Input::default());
+}
+
+fn x(scene: &Scene, entity: Entity) -> f32 {
+    scene.transform(entity).unwrap().translation.x
+}
+
+#[test]
+fn updates_of_one_entity_compose_and_late_updates_follow_in_order() {
+    let (mut scene, log) = (Scene::new(), Arc::new(Mutex::new(Vec::new())));
+    let entities: Vec<Entity> =
+        (0..2000).map(|_| scene.spawn(Transform::at(Vec3::X), ())).collect();
+    let last = entities[1999];
+    for &entity in &entities {
+        let log = log.clone();
+        scene.add_behaviour(
+            entity,
+            Late(move |entity, scene: &mut Scene| {
+                log.lock().unwrap().push((entity, x(scene, last)))
+            }),
+        );
+        scene.on_update(entity, |this| this.transform.translation.x += this.dt);
+        // Every update sees the others as they were, whichever has run first.
+        scene.on_update(entity, move |this| {
+            this.transform.translation.x *= 1.0 + x(this.scene, last)
+        });
+    }
+    step(&mut scene);
+    assert!(entities.iter().all(|&entity| x(&scene, entity) == 3.0));
+    assert!(log.lock().unwrap().iter().copied().eq(entities.iter().map(|&entity| (entity, 3.0))));
+}
+
+#[test]
+fn behaviours_spawn_and_despawn() {
+    let mut scene = Scene::new();
+    for _ in 0..1000 {
+        let seed = scene.spawn(Transform::IDENTITY, ());
+        scene.on_update(seed, |this| {
+            this.spawn(this.transform, (7u8,));
+            this.despawn(this.entity);
+        });
+        scene.add_behaviour(seed, Late(|_, _: &mut Scene| panic!("it is gone by now")));
+    }
+    step(&mut scene);
+    step(&mut scene);
+    assert_eq!((scene.len(), scene.query::<&u8>().iter().count()), (1000, 1000));
+}
+
+#[test]
+fn a_behaviour_can_be_replaced_or_removed_even_by_itself() {
+    let mut scene = Scene::new();
+    let entity = scene.spawn(Transform::IDENTITY, ());
+    let own = Arc::new(OnceLock::<BehaviourId>::new());
+    let id = own.clone();
+    let replace = move |_, scene: &mut Scene| {
+        assert!(scene.replace_behaviour(*id.get().unwrap(), |this: &mut Update<'_>| {
+            this.transform.translation.x += 1.0
+        }));
+    };
+    let id = *own.get_or_init(|| scene.add_behaviour(entity, Late(replace)));
+    (0..3).for_each(|_| step(&mut scene));
+    assert_eq!(x(&scene, entity), 2.0);
+    assert!(scene.remove_behaviour(id) && !scene.remove_behaviour(id));
+    step(&mut scene);
+    assert_eq!((x(&scene, entity), scene.behaviour_count(entity)), (2.0, 0));
+}
+
+#[test]
+fn a_behaviour_can_switch_the_scene() {
+    let mut scene = Scene::new();
+    for _ in 0..2 {
+        let entity = scene.spawn(Transform::IDENTITY, ());
+        scene.add_behaviour(
+            entity,
+            Late(|_, scene: &mut Scene| {
+                assert!(scene.find("next").is_none(), "the old scene's behaviours ran on");
+                *scene = Scene::new();
+                let entity = scene.spawn(Transform::IDENTITY, ());
+                scene.set_name(entity, "next").unwrap();
+                scene.on_update(entity, |this| this.transform.translation.x += 1.0);
+            }),
+        );
+    }
+    step(&mut scene);
+    step(&mut scene);
+    assert_eq!(x(&scene, scene.find("next").unwrap()), 1.0);
+}
