@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # scripts/setup reads the lists; common.sh sets $cache
 # System packages, by their names on Debian and Ubuntu.
 
-# GLFW is compiled from its crate's source, for both X11 and Wayland.
+# GLFW is compiled from its crate's source, for both X11 and Wayland. The sound recipe links to ALSA.
 build_packages=(
     build-essential ca-certificates cmake pkg-config
     libwayland-dev wayland-protocols libxkbcommon-dev
     libx11-dev libxrandr-dev libxinerama-dev libxcursor-dev libxi-dev
+    libasound2-dev
 )
 vulkan_packages=(libvulkan1 mesa-vulkan-drivers vulkan-validationlayers)
 shaderc_build_packages=(git python3)
