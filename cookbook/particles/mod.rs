@@ -1,1 +1,5 @@
-//! Not written yet.
+//! Particles that are born, moved and culled in compute shaders.
+
+mod emitter;
+
+pub use self::emitter::{Blend, Burst, Emitter, ParticleTexture, Shape};
