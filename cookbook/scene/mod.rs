@@ -233,6 +233,11 @@ impl Scene {
         Ok(())
     }
 
+    /// A number that no other scene has.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
     /// The sum of every [`update`](Self::update)'s `dt`, in seconds.
     pub fn time(&self) -> f64 {
         self.time
