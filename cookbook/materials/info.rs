@@ -86,6 +86,16 @@ impl MaterialShader {
         Self::new(Hooks { surface: Some(shader), ..Hooks::default() })
     }
 
+    /// Whether it has a clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    /// A number that no other has while this one lives.
+    pub fn key(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// Its parts.
     pub fn hooks(&self) -> &Hooks {
         &self.0
@@ -102,7 +112,7 @@ impl Eq for MaterialShader {}
 
 impl std::hash::Hash for MaterialShader {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
+        self.key().hash(state);
     }
 }
 
@@ -134,7 +144,7 @@ pub struct MaterialInfo {
     pub double_sided: bool,
     /// Colour and alpha.
     pub base_color_map: Option<Texture>,
-    /// Roughness in green, and metallic in blue.
+    /// Roughness in green, and metallic in blue. For Blinn-Phong, the colour of the highlight.
     pub metallic_roughness_map: Option<Texture>,
     /// Normals in tangent space, with green up.
     pub normal_map: Option<Texture>,

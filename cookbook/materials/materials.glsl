@@ -65,11 +65,11 @@ vec4 material_map(uint material, uint map, vec2 uv[2]) {
 // Multiplies in a material's colour, and sets all else but the normal. `s.uv` must be set.
 void material_apply(uint material, inout Surface s) {
     s.base_color *= materials[material].base_color * material_map(material, BASE_COLOR_MAP, s.uv);
-    vec2 rough_metal = material_map(material, METALLIC_ROUGHNESS_MAP, s.uv).gb;
-    s.roughness = materials[material].roughness * rough_metal.x;
-    s.metallic = materials[material].metallic * rough_metal.y;
+    vec3 finish = material_map(material, METALLIC_ROUGHNESS_MAP, s.uv).rgb;
+    s.roughness = materials[material].roughness * finish.g;
+    s.metallic = materials[material].metallic * finish.b;
     s.emissive = materials[material].emissive * material_map(material, EMISSIVE_MAP, s.uv).rgb;
-    s.specular = materials[material].specular;
+    s.specular = materials[material].specular * finish;
     s.shininess = materials[material].shininess;
     if (material_has(material, OCCLUSION_MAP)) {
         s.occlusion = mix(1.0, material_map(material, OCCLUSION_MAP, s.uv).r, materials[material].occlusion_strength);

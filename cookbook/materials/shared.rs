@@ -50,6 +50,11 @@ impl Material {
         EDITS.load(Ordering::Acquire)
     }
 
+    /// Whether it has a clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     /// A number that no other material has while this one lives.
     pub fn key(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

@@ -6,6 +6,7 @@ mod changes;
 mod components;
 mod environment;
 mod marks;
+mod restore;
 mod transform;
 mod tree;
 
@@ -86,6 +87,12 @@ impl Scene {
     pub fn spawn(&mut self, transform: Transform, components: impl DynamicBundle) -> Entity {
         let is_camera = components.has::<Camera>();
         let entity = self.world.spawn(components);
+        self.adopt(entity, transform, is_camera);
+        entity
+    }
+
+    /// Gives an entity that is new in the ECS its place in all else.
+    fn adopt(&mut self, entity: Entity, transform: Transform, is_camera: bool) {
         let index = entity.id() as usize;
         if self.entities.len() <= index {
             self.entities.resize(index + 1, None);
@@ -97,7 +104,6 @@ impl Scene {
         if is_camera && self.camera().is_none() {
             self.camera = Some(entity);
         }
-        entity
     }
 
     /// Removes an entity and all below it. Says whether it was alive.

@@ -207,6 +207,11 @@ impl Image {
         &self.0.whole.gpu
     }
 
+    /// Whether any clone or other view keeps the image alive, as a cache may want to know.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1 || Arc::strong_count(&self.0.whole) > 1
+    }
+
     /// The raw image.
     pub fn handle(&self) -> vk::Image {
         self.0.whole.handle

@@ -1,0 +1,49 @@
+//! Rebuilding a scene with the very same handles, as loading a saved one does.
+
+use anyhow::{Result, ensure};
+use hecs::{DynamicBundle, Entity};
+
+use super::{Camera, Scene, Transform};
+
+impl Scene {
+    /// As [`spawn`](Self::spawn), with a given handle, whose index must be free. Spawning by rising
+    /// index is fastest.
+    pub fn spawn_at(
+        &mut self,
+        entity: Entity,
+        transform: Transform,
+        components: impl DynamicBundle,
+    ) -> Result<()> {
+        ensure!(self.entity_at(entity.id()).is_none(), "the index of {entity:?} is taken");
+        let is_camera = components.has::<Camera>();
+        self.world.spawn_at(entity, components);
+        self.adopt(entity, transform, is_camera);
+        Ok(())
+    }
+
+    /// The handles that the next spawns will get in place of despawned entities, last first.
+    pub fn unborn(&self) -> Vec<Entity> {
+        self.world.freelist().collect()
+    }
+
+    /// Sets [`unborn`](Self::unborn), so that old handles stay stale. Each index must be free, and
+    /// listed once.
+    pub fn set_unborn(&mut self, handles: &[Entity]) -> Result<()> {
+        let mut indices: Vec<u32> = handles.iter().map(|entity| entity.id()).collect();
+        indices.sort_unstable();
+        for same in indices.chunk_by(|a, b| a == b) {
+            ensure!(
+                same.len() == 1 && self.entity_at(same[0]).is_none(),
+                "the index {} is not free",
+                same[0]
+            );
+        }
+        self.world.set_freelist(handles);
+        Ok(())
+    }
+
+    /// Sets [`time`](Self::time).
+    pub fn set_time(&mut self, seconds: f64) {
+        self.time = seconds;
+    }
+}
