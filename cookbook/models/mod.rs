@@ -1,13 +1,29 @@
 //! glTF, GLB and OBJ files, and their images, as plain data. Nothing here needs a GPU.
+//!
+//! [`load`] gives a [`Model`]. A [`Loader`] also loads in the background, from other places than
+//! the disk, and lone images.
 
 mod clip;
+mod decode;
+mod files;
+mod gltf;
+mod job;
+pub mod limits;
+mod loader;
 mod material;
 mod measure;
 mod mesh;
 mod model;
+mod obj;
+mod surface;
+mod textures;
+mod weld;
 
 pub use self::{
     clip::{Channel, Clip, Interpolation, Property},
+    decode::{GreyPicture, HdrPicture},
+    files::{Disk, Files},
+    loader::{Loader, Loading, load},
     material::{Alpha, Material, Shading, TextureRef},
     mesh::{Bounds, Mesh, MorphTarget, Primitive, Topology},
     model::{Camera, Light, LightKind, Model, ModelImage, Node, Scene, Skin, Transform},

@@ -1,0 +1,142 @@
+//! The parts of glTF's JSON that are read. Nothing here is checked yet.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, de::IgnoredAny};
+
+/// A whole number, which glTF lets a file write as `3.0` or `3e0`.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Int(pub usize);
+
+impl TryFrom<f64> for Int {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        match value.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&value) {
+            true => Ok(Self(value as usize)),
+            false => Err(format!("{value} is out of range: the limit is a whole 32-bit number")),
+        }
+    }
+}
+
+impl Int {
+    /// The item that this is the index of.
+    pub fn of<'a, T>(self, items: &'a [T], what: &str) -> Result<&'a T> {
+        (items.get(self.0)).with_context(|| {
+            format!("{what} {} is out of range: the file has {}", self.0, items.len())
+        })
+    }
+
+    /// The index, if it is one of `items`.
+    pub fn within<T>(self, items: &[T], what: &str) -> Result<usize> {
+        self.of(items, what).map(|_| self.0)
+    }
+}
+
+pub type Attributes = BTreeMap<String, Int>;
+
+/// Declares JSON objects. Fields before the `;` must be there, and those after it have defaults. A
+/// field's key is its name in camel case, or what follows its `=`.
+macro_rules! objects {
+    ($($name:ident {
+        $($needed:ident $(= $needed_key:literal)?: $needed_type:ty),*;
+        $($field:ident $(= $key:literal)?: $type:ty),* $(,)?
+    })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name {
+            $($(#[serde(rename = $needed_key)])? pub $needed: $needed_type,)*
+            $(#[serde(default)] $(#[serde(rename = $key)])? pub $field: $type,)*
+        }
+    )*};
+}
+
+objects! {
+    Header { asset: Asset; extensions_required: Vec<String>, extensions_used: Vec<String> }
+    Asset { version: String; min_version: Option<String> }
+    Root {;
+        accessors: Vec<Accessor>, animations: Vec<Animation>, buffers: Vec<Buffer>,
+        buffer_views: Vec<View>, cameras: Vec<Camera>, images: Vec<Image>,
+        materials: Vec<Material>, meshes: Vec<Mesh>, nodes: Vec<Node>, samplers: Vec<Sampler>,
+        scene: Option<Int>, scenes: Vec<Scene>, skins: Vec<Skin>, textures: Vec<Texture>,
+        extensions: RootExtensions,
+    }
+    RootExtensions {; lights = "KHR_lights_punctual": Lights }
+
+    Buffer { byte_length: Int; uri: Option<String> }
+    View { buffer: Int, byte_length: Int; byte_offset: Int, byte_stride: Int }
+    Accessor {
+        component_type: Int, count: Int, kind = "type": String;
+        buffer_view: Option<Int>, byte_offset: Int, normalized: bool, sparse: Option<Sparse>,
+    }
+    Sparse { count: Int, indices: SparsePart, values: SparsePart; }
+    SparsePart { buffer_view: Int; byte_offset: Int, component_type: Int }
+
+    Mesh {; name: String, primitives: Vec<Primitive>, weights: Vec<f32> }
+    Primitive {;
+        attributes: Attributes, indices: Option<Int>, material: Option<Int>, mode: Option<Int>,
+        targets: Vec<Attributes>,
+    }
+
+    Material {;
+        name: String, pbr_metallic_roughness: Pbr, normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>, emissive_texture: Option<TextureInfo>,
+        emissive_factor: [f32; 3], alpha_mode: Option<String>, alpha_cutoff: Option<f32>,
+        double_sided: bool, extensions: MaterialExtensions,
+    }
+    Pbr {;
+        base_color_factor: Option<[f32; 4]>, base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>, roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
+    }
+    MaterialExtensions {;
+        unlit = "KHR_materials_unlit": Option<IgnoredAny>,
+        emissive = "KHR_materials_emissive_strength": Emissive,
+    }
+    Emissive {; emissive_strength: Option<f32> }
+    TextureInfo {
+        index: Int;
+        tex_coord: Int, scale: Option<f32>, strength: Option<f32>, extensions: TextureExtensions,
+    }
+    TextureExtensions {; transform = "KHR_texture_transform": TextureTransform }
+    TextureTransform {;
+        offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<Int>,
+    }
+    Texture {; sampler: Option<Int>, source: Option<Int> }
+    Sampler {; mag_filter: Int, min_filter: Int, wrap_s: Int, wrap_t: Int }
+    Image {; name: Option<String>, uri: Option<String>, buffer_view: Option<Int> }
+
+    Scene {; name: String, nodes: Vec<Int> }
+    Node {;
+        name: String, children: Vec<Int>, matrix: Option<[f32; 16]>, translation: [f32; 3],
+        rotation: Option<[f32; 4]>, scale: Option<[f32; 3]>, mesh: Option<Int>, skin: Option<Int>,
+        camera: Option<Int>, weights: Option<Vec<f32>>, extensions: NodeExtensions,
+    }
+    NodeExtensions {;
+        light = "KHR_lights_punctual": NodeLight,
+        instancing = "EXT_mesh_gpu_instancing": Instancing,
+    }
+    NodeLight {; light: Option<Int> }
+    Instancing {; attributes: Attributes }
+    Skin { joints: Vec<Int>; name: String, inverse_bind_matrices: Option<Int> }
+    Camera {
+        kind = "type": String;
+        perspective: Option<Perspective>, orthographic: Option<Orthographic>,
+    }
+    Perspective { yfov: f32, znear: f32; aspect_ratio: Option<f32>, zfar: Option<f32> }
+    Orthographic { xmag: f32, ymag: f32, znear: f32, zfar: f32; }
+    Lights {; lights: Vec<Light> }
+    Light {
+        kind = "type": String;
+        name: String, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>,
+        spot: Spot,
+    }
+    Spot {; inner_cone_angle: f32, outer_cone_angle: Option<f32> }
+
+    Animation {; name: String, channels: Vec<Channel>, samplers: Vec<Keys> }
+    Channel { sampler: Int, target: Target; }
+    Target { path: String; node: Option<Int> }
+    Keys { input: Int, output: Int; interpolation: Option<String> }
+}

@@ -1,0 +1,159 @@
+//! Completing a primitive: the normals and tangents that its file left out, and its bounds.
+
+use std::mem;
+
+use anyhow::Result;
+use bevy_mikktspace::{Geometry, TangentSpace};
+use rayon::prelude::*;
+use vck::glam::{Vec2, Vec3, Vec4};
+
+use super::{Bounds, Material, Primitive, Topology, job::Job, weld::Welder};
+
+/// Fewer elements than this are not worth sharing between cores.
+pub(super) const GRAIN: usize = 1 << 14;
+
+pub(super) fn complete(
+    job: &Job<'_>,
+    primitive: &mut Primitive,
+    material: &Material,
+) -> Result<()> {
+    let boxes = primitive.positions.par_chunks(GRAIN).map(|it| Bounds::of(it.iter().copied()));
+    primitive.bounds = boxes.reduce(Bounds::default, Bounds::union);
+    if primitive.topology != Topology::Triangles {
+        return Ok(());
+    }
+    if primitive.normals.is_empty() {
+        flatten(job, primitive)?;
+    }
+    if let Some(map) = material.normal_texture
+        && job.decodes_images
+        && primitive.tangents.is_empty()
+        && !primitive.uvs[map.uv_set].is_empty()
+    {
+        add_tangents(job, primitive, map.uv_set)?;
+    }
+    Ok(())
+}
+
+/// The unit vector, at any scale that a file may use. Up stands in for zero.
+pub(super) fn unit(vector: Vec3) -> Vec3 {
+    (vector / vector.abs().max_element()).normalize_or(Vec3::Y)
+}
+
+/// Gives each triangle vertices of its own that face its way, at rest and in each morph target.
+fn flatten(job: &Job<'_>, primitive: &mut Primitive) -> Result<()> {
+    // glTF has tangents ignored when there are no normals.
+    primitive.tangents.clear();
+    for target in &mut primitive.targets {
+        target.normals.clear();
+        target.tangents.clear();
+    }
+    let corners = mem::take(&mut primitive.indices);
+    copy_vertices(job, primitive, &corners)?;
+    primitive.indices = (0..corners.len() as u32).collect();
+    let Primitive { positions, normals, targets, .. } = primitive;
+    *normals = face_normals(job, corners.len(), |corner| positions[corner])?;
+    for target in targets.iter_mut().filter(|target| !target.positions.is_empty()) {
+        let moves = &target.positions;
+        target.normals = face_normals(job, corners.len(), |at| positions[at] + moves[at])?;
+        target.normals.iter_mut().zip(&*normals).for_each(|(morphed, rest)| *morphed -= rest);
+    }
+    Ok(())
+}
+
+fn face_normals(
+    job: &Job<'_>,
+    corners: usize,
+    position: impl Fn(usize) -> Vec3 + Sync,
+) -> Result<Vec<Vec3>> {
+    job.charge::<Vec3>(corners)?;
+    let faces = (0..corners / 3).into_par_iter().with_min_len(GRAIN).map(|face| {
+        let [a, b, c] = [0, 1, 2].map(|corner| position(3 * face + corner));
+        [unit((b - a).cross(c - a)); 3]
+    });
+    Ok(faces.collect::<Vec<_>>().into_flattened())
+}
+
+/// Replaces the vertices with copies of those that `sources` names.
+fn copy_vertices(job: &Job<'_>, primitive: &mut Primitive, sources: &[u32]) -> Result<()> {
+    fn copy<T: Copy + Send + Sync>(job: &Job<'_>, values: &mut Vec<T>, from: &[u32]) -> Result<()> {
+        if !values.is_empty() {
+            job.charge::<T>(from.len().saturating_sub(values.len()))?;
+            *values = from.par_iter().with_min_len(GRAIN).map(|&at| values[at as usize]).collect();
+        }
+        Ok(())
+    }
+    let Primitive { positions, normals, tangents, uvs, colors, joints, weights, targets, .. } =
+        primitive;
+    let moves =
+        targets.iter_mut().flat_map(|it| [&mut it.positions, &mut it.normals, &mut it.tangents]);
+    moves.chain([positions, normals]).try_for_each(|values| copy(job, values, sources))?;
+    [tangents, colors, weights].into_iter().try_for_each(|values| copy(job, values, sources))?;
+    uvs.iter_mut().try_for_each(|values| copy(job, values, sources))?;
+    copy(job, joints, sources)
+}
+
+/// Makes MikkTSpace tangents, and splits each vertex whose corners disagree, as at a mirror seam.
+fn add_tangents(job: &Job<'_>, primitive: &mut Primitive, uv_set: usize) -> Result<()> {
+    job.charge::<Vec4>(primitive.indices.len())?;
+    let tangents = vec![Vec4::ZERO; primitive.indices.len()];
+    let mut corners = Corners { primitive, uvs: &primitive.uvs[uv_set], tangents };
+    bevy_mikktspace::generate_tangents(&mut corners)?;
+    let (mut welder, mut sources) = (Welder::new(primitive.positions.len()), Vec::new());
+    let mut tangents = Vec::new();
+    for (tangent, index) in corners.tangents.into_iter().zip(&mut primitive.indices) {
+        *index = welder.find_or_add(*index, tangent, || {
+            sources.push(*index);
+            tangents.push(tangent);
+            sources.len() as u32 - 1
+        });
+    }
+    primitive.targets.iter_mut().for_each(|target| target.tangents.clear());
+    copy_vertices(job, primitive, &sources)?;
+    primitive.tangents = tangents;
+    Ok(())
+}
+
+struct Corners<'a> {
+    primitive: &'a Primitive,
+    uvs: &'a [Vec2],
+    tangents: Vec<Vec4>,
+}
+
+impl Corners<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        self.primitive.indices[3 * face + corner] as usize
+    }
+}
+
+impl Geometry for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.primitive.triangles()
+    }
+
+    fn num_vertices_of_face(&self, _face: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.primitive.positions[self.vertex(face, corner)].into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.primitive.normals[self.vertex(face, corner)].into()
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        // MikkTSpace has v run up the image.
+        let uv = self.uvs[self.vertex(face, corner)];
+        [uv.x, 1.0 - uv.y]
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        let found = space.map_or(Vec4::W, |space| space.tangent_encoded().into());
+        let normal = Vec3::from(self.normal(face, corner));
+        let across = found.truncate().reject_from_normalized(normal).try_normalize();
+        let across = across.unwrap_or_else(|| normal.any_orthonormal_vector());
+        self.tangents[3 * face + corner] = across.extend(found.w);
+    }
+}
