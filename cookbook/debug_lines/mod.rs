@@ -132,7 +132,7 @@ impl Lines {
         let corners: [Vec3; 8] = std::array::from_fn(|at| {
             place((UVec3::splat(at as u32) >> uvec3(0, 1, 2) & 1).as_vec3())
         });
-        self.segments(EDGES.map(|ends| ends.map(|at| corners[at])), color)
+        self.segments(EDGES.iter().map(|&[from, to]| [corners[from], corners[to]]), color)
     }
 
     #[inline]
@@ -143,9 +143,8 @@ impl Lines {
     ) -> &mut Self {
         let color = color.truncate().map(f32::sqrt).extend(color.w) * 255.0 + 0.5;
         let color = color.to_array().map(|it| it as u8);
-        for ends in segments {
-            self.0.extend(ends.map(|position| LineVertex { position, color }));
-        }
+        let vertex = |position| LineVertex { position, color };
+        self.0.extend(segments.into_iter().flat_map(|[from, to]| [vertex(from), vertex(to)]));
         self
     }
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use vck::{Picture, glam::Affine2, prelude::*};
 
 use super::{
-    BlendMode, Effect, RenderStates, Texture,
+    Effect, RenderStates, Texture,
     pipelines::{Blend, Kind, Pipelines, Variant},
+    records::{Corner, Quad, is_plain, quad_indices},
     table::Table,
 };
 
@@ -15,53 +16,12 @@ const MAX_CORNERS: usize = 16_384;
 /// So many quads in a row are worth a draw call of their own, with the cheapest shaders.
 const LONG_RUN: usize = 128;
 
-/// A parallelogram in the world, as `quads.vert` reads it.
-#[repr(C)]
-#[derive(Clone, Copy, Layout)]
-pub(super) struct Quad {
-    /// The top edge, and the left edge.
-    pub edges: Vec4,
-    /// The texture coordinate of the first corner, and the way to that of the opposite one.
-    pub uv: Vec4,
-    pub position: Vec2,
-    pub tint: UVec2,
-}
-
-/// A vertex in the world, as `corners.vert` reads it.
-#[repr(C)]
-#[derive(Clone, Copy, Layout)]
-pub(super) struct Corner {
-    pub position: Vec2,
-    pub uv: Vec2,
-    pub tint: UVec2,
-    pub slot: u32,
-}
-
 /// From the world to clip space.
 #[repr(C)]
 #[derive(Clone, Copy, Layout)]
 struct Projection {
     axes: Vec4,
     shift: Vec2,
-}
-
-/// Whether a draw can use the plain pipeline. With premultiplied colour, adding is blending with
-/// an alpha of zero, so those two modes share it.
-#[inline]
-fn is_plain(states: &RenderStates<'_>) -> bool {
-    matches!(states.blend, BlendMode::Alpha | BlendMode::Add) && states.shader.is_none()
-}
-
-/// A colour as the shaders take it: premultiplied, in four half floats.
-#[inline]
-pub(super) fn tint(color: Vec4, states: &RenderStates<'_>) -> UVec2 {
-    let alpha = color.w.clamp(0.0, 1.0);
-    let adds = matches!(states.blend, BlendMode::Add) && is_plain(states);
-    let color = color.with_w(f32::from(!adds)) * alpha;
-    // Scaling by 2⁻¹¹² moves the exponent to where a half has it. The rest is rounding.
-    let scaled = color.max(Vec4::ZERO).min(Vec4::splat(65_504.0)) * f32::from_bits(15 << 23);
-    let [red, green, blue, alpha] = scaled.to_array().map(|it| (it.to_bits() + 0x1000) >> 13);
-    uvec2(red | green << 16, blue | alpha << 16)
 }
 
 pub(super) struct Batch {
@@ -78,7 +38,9 @@ pub(super) struct Batch {
     run: usize,
     kind: Kind,
     mixed: bool,
+    /// The blend state at the start, and the index at which each later one takes over.
     blend: Blend,
+    changes: Vec<(u32, Blend)>,
     effect: Option<Effect>,
     table: Table,
     pipelines: Pipelines,
@@ -103,6 +65,7 @@ impl Batch {
             kind: Kind::Quads,
             mixed: false,
             blend: Blend::OVER,
+            changes: Vec::new(),
             effect: None,
             table: Table::new(gpu)?,
             pipelines: Pipelines::default(),
@@ -169,9 +132,10 @@ impl Batch {
             };
             self.slot = slot.or_else(emptied).unwrap_or_default();
         } else {
-            let alike = (kind, blend) == (self.kind, self.blend)
+            let alike = kind == self.kind
                 && states.shader.map(Effect::identity)
-                    == self.effect.as_ref().map(Effect::identity);
+                    == self.effect.as_ref().map(Effect::identity)
+                && (blend == self.blend || self.effect.is_none());
             let full = self.quads.len() >= MAX_QUADS || self.corners.len() >= MAX_CORNERS;
             let Some(slot) = slot.filter(|_| alike && !full) else { return false };
             if slot != self.slot {
@@ -180,6 +144,9 @@ impl Batch {
                 }
                 self.slots.resize(self.quads.len(), self.slot);
                 (self.slot, self.mixed) = (slot, true);
+            }
+            if blend != self.changes.last().map_or(self.blend, |change| change.1) {
+                self.changes.push((self.index_count(), blend));
             }
         }
         self.open_for = if plain && kind == Kind::Quads { texture.id() } else { 0 };
@@ -218,17 +185,47 @@ impl Batch {
             }
             let quads = pass.scratch(&self.quads)?;
             pass.set("quads", quads).indices(&self.quad_indices);
-            pass.draw_indexed(0..6 * self.quads.len() as u32, 0, 0..1);
         } else {
             let (corners, indices) = (pass.scratch(&self.corners)?, pass.scratch(&self.indices)?);
             pass.vertices(corners).indices(indices);
-            pass.draw_indexed(0..self.indices.len() as u32, 0, 0..1);
         }
+        self.draw(pass, variant)
+    }
+
+    /// Draws each stretch of indices with its blend state. The first one's pipeline is bound.
+    fn draw(&mut self, pass: &mut Pass<'_>, first: Variant) -> Result<()> {
+        let total = self.index_count();
+        let end = |next: usize| self.changes.get(next).map_or(total, |change| change.0);
+        pass.draw_indexed(0..end(0), 0, 0..1);
+        if self.changes.is_empty() {
+            return Ok(());
+        }
+        let mut draws = Vec::with_capacity(self.changes.len());
+        for (next, &(start, blend)) in (1..).zip(&self.changes) {
+            let pipeline = self.pipelines.get(Variant { blend, ..first }, None, &self.table)?;
+            draws.push((pipeline.handle(), start, end(next) - start));
+        }
+        // Binding through the kit would make new descriptors for each pipeline.
+        pass.raw(|device, commands| {
+            for (pipeline, start, count) in draws {
+                // SAFETY: the kit has just checked a draw with these buffers. The pipeline differs
+                // from that draw's only in blending, so all that is bound suits it too.
+                unsafe {
+                    device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
+                    device.cmd_draw_indexed(commands, count, 1, start, 0, 0);
+                }
+            }
+        });
         Ok(())
+    }
+
+    fn index_count(&self) -> u32 {
+        (6 * self.quads.len() + self.indices.len()) as u32
     }
 
     /// Empties the batch, and keeps its textures at hand for the next.
     pub fn clear(&mut self) {
+        self.changes.clear();
         self.corners.clear();
         self.indices.clear();
         self.quads.clear();
@@ -241,9 +238,4 @@ impl Batch {
         self.clear();
         self.table.clear();
     }
-}
-
-/// The two triangles of four corners that go round a quad.
-pub(super) fn quad_indices(first: u32) -> [u32; 6] {
-    [0, 1, 2, 0, 2, 3].map(|corner| first + corner)
 }

@@ -7,6 +7,7 @@
 mod batch;
 mod effect;
 mod pipelines;
+mod records;
 mod rect;
 mod shape;
 mod sprite;

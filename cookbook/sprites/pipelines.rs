@@ -8,7 +8,7 @@ use vck::{
     vk::{BlendFactor as Factor, PrimitiveTopology as Topology},
 };
 
-use super::{BlendMode, Effect, batch::Corner, table::Table};
+use super::{BlendMode, Effect, records::Corner, table::Table};
 
 /// What a batch is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,14 +8,14 @@ use vck::{glam::Affine2, prelude::*};
 
 use super::{
     Drawable, Rect, RenderStates, RenderTarget, Texture, Transformable,
-    batch::{Corner, tint},
     pipelines::Kind,
+    records::{Corner, tint},
     transformable,
     vertex_array::fan_indices,
 };
 
-/// How far the sides of a circle's polygon may lie inside it, in pixels.
-const TOLERANCE: f32 = 0.1;
+/// How far the sides of a circle's polygon may fall short of its corners, in pixels.
+const TOLERANCE: f32 = 0.2;
 /// How far a sharp corner's band may reach, in pixels for each pixel of its width.
 const FADE_MITER: f32 = 4.0;
 
@@ -48,8 +48,11 @@ impl Figure {
             Self::Circle(radius) if *radius > 0.0 => {
                 let sides = PI * ((radius + margin) * scale / (2.0 * TOLERANCE)).sqrt();
                 let sides = (sides as usize).clamp(8, 1024).next_multiple_of(4);
-                let step = Vec2::from_angle(TAU / sides as f32);
-                let spokes = std::iter::successors(Some(Vec2::X), |it| Some(step.rotate(*it)));
+                let angle = TAU / sides as f32;
+                // The corners lie just outside the circle, which gives the polygon the same area.
+                let (first, step) =
+                    (Vec2::X * (1.0 + angle * angle / 12.0), Vec2::from_angle(angle));
+                let spokes = std::iter::successors(Some(first), |it| Some(step.rotate(*it)));
                 points.extend(spokes.take(sides).map(|spoke| (spoke + 1.0) * radius));
             }
             Self::Circle(_) => {}

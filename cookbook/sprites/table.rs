@@ -15,6 +15,8 @@ const SWITCHED: usize = 8;
 const SPARE: usize = 8;
 /// How many descriptor sets are kept for the next frames.
 const KEPT: usize = 256;
+/// The hint for a byte that no texture's id ends in.
+const UNSEEN: u8 = u8::MAX;
 
 pub(super) struct Table {
     pub samplers: Vec<Sampler>,
@@ -22,6 +24,7 @@ pub(super) struct Table {
     pub indexed: bool,
     pub capacity: usize,
     textures: Vec<Texture>,
+    ids: Vec<u64>,
     /// Where a texture was last found, by the low byte of its id.
     hints: [u8; 256],
     /// The set for `textures`, if it has been asked for since they changed.
@@ -58,7 +61,8 @@ impl Table {
             indexed,
             capacity,
             textures,
-            hints: [0; 256],
+            ids: Vec::new(),
+            hints: [UNSEEN; 256],
             current: None,
             sets,
         })
@@ -69,13 +73,15 @@ impl Table {
     /// A slot has the texture's place in its low byte, and the number of its sampler above that.
     #[inline]
     pub fn slot(&mut self, texture: &Texture) -> Option<u32> {
-        let hint = &mut self.hints[usize::from(texture.id() as u8)];
-        let is_it = |other: &Texture| other.id() == texture.id();
-        if !self.textures.get(usize::from(*hint)).is_some_and(is_it) {
-            let place = self.textures.iter().position(is_it).unwrap_or(self.textures.len());
+        let (id, hint) = (texture.id(), &mut self.hints[usize::from(texture.id() as u8)]);
+        if self.ids.get(usize::from(*hint)) != Some(&id) {
+            let known =
+                if *hint == UNSEEN { None } else { self.ids.iter().position(|&it| it == id) };
+            let place = known.unwrap_or(self.ids.len());
             if place == self.capacity {
                 return None;
-            } else if place == self.textures.len() {
+            } else if known.is_none() {
+                self.ids.push(id);
                 self.textures.push(texture.clone());
                 self.current = None;
             }
@@ -105,7 +111,8 @@ impl Table {
 
     pub fn clear(&mut self) {
         self.textures.clear();
-        self.current = None;
+        self.ids.clear();
+        (self.hints, self.current) = ([UNSEEN; 256], None);
     }
 
     /// A descriptor set of the textures. A scene that uses them in the same order as in an earlier
@@ -114,21 +121,15 @@ impl Table {
     /// The table must not be empty, and a pass that binds the set must have accepted each of
     /// [`pairs`](Self::pairs).
     pub fn set(&mut self) -> Result<&DescriptorSet> {
-        let set = match self.current.take() {
+        let set = match self.current.take().or_else(|| self.sets.get(&self.ids).cloned()) {
             Some(set) => set,
             None => {
-                let ids: Vec<u64> = self.textures.iter().map(Texture::id).collect();
-                match self.sets.get(&ids) {
-                    Some(set) => set.clone(),
-                    None => {
-                        if self.sets.len() == KEPT {
-                            self.sets.clear();
-                        }
-                        let set = Arc::new(self.write()?);
-                        self.sets.insert(ids, set.clone());
-                        set
-                    }
+                if self.sets.len() == KEPT {
+                    self.sets.clear();
                 }
+                let set = Arc::new(self.write()?);
+                self.sets.insert(self.ids.clone(), set.clone());
+                set
             }
         };
         Ok(self.current.insert(set))

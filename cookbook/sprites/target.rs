@@ -5,8 +5,9 @@ use vck::{Outcome, glam::Affine2, prelude::*};
 
 use super::{
     Drawable, Rect, RenderStates, View,
-    batch::{Batch, Quad, tint},
+    batch::Batch,
     pipelines::Kind,
+    records::{Quad, tint},
     shape::Contour,
 };
 

@@ -4,8 +4,8 @@ use vck::prelude::*;
 
 use super::{
     Drawable, Rect, RenderStates, RenderTarget,
-    batch::{Corner, quad_indices, tint},
     pipelines::Kind,
+    records::{Corner, quad_indices, tint},
 };
 
 /// One point of a [`VertexArray`].

@@ -137,8 +137,9 @@ impl Drawable for Text {
         for glyph in &self.glyphs {
             let (origin, quarter) = if is_upright {
                 let pen = to_pixels.transform_point2(glyph.position);
-                let pen = (pen * vec2(steps, 1.0) + 0.5).floor() / vec2(steps, 1.0);
-                (pen.floor(), ((pen - pen.floor()).x * 4.0) as u8)
+                let pen = (pen * vec2(steps, 1.0) + 0.5).floor();
+                let quarters = (pen.x * (4.0 / steps)) as i32;
+                (vec2((quarters >> 2) as f32, pen.y), (quarters & 3) as u8)
             } else {
                 (glyph.position * (raster / self.style.size), 0)
             };
