@@ -152,3 +152,14 @@ fn font_files_load_or_say_why_not() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn postscript_outlines_are_drawn() -> Result<()> {
+    let font = Font::from_bytes("NotoSansJP.otf", font_test_data::NOTO_SANS_JP_CFF)?;
+    let picture = picture_of(&mut Easel::new()?, &Text::new(&font, 40.0, "C"))?;
+    // A capital is about three quarters of an em high, and this one is hollow.
+    let ink = lit(&picture);
+    assert!((29.0..=33.0).contains(&ink.size.y) && total(&picture).x > 150.0, "{ink:?}");
+    assert_color(&picture, ink.center().as_uvec2().into(), BLACK);
+    Ok(())
+}
