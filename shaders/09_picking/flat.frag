@@ -1,0 +1,7 @@
+#version 460
+layout(location = 2) in vec4 color;
+layout(location = 0) out vec4 result;
+
+void main() {
+    result = color;
+}
