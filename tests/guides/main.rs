@@ -2,6 +2,7 @@
 
 mod culling;
 mod harness;
+mod pages;
 mod picking;
 mod pictures;
 
