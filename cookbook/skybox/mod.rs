@@ -119,7 +119,8 @@ impl Skybox {
                 entry.insert(Self::pipeline(shader!("skybox.frag")).build(pass.gpu(), layout)?)
             }
         };
-        self.bind(pass.bind(&pipeline.clone()));
+        pass.bind(pipeline);
+        self.bind(pass);
         pass.draw_fullscreen();
         Ok(())
     }
