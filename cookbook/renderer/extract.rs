@@ -1,11 +1,18 @@
 //! The GPU's copy of a scene's meshes, kept up to date from its changes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
 use vck::prelude::*;
 
-use super::{Stage, StageKind, cache::Cache, material_table::MaterialTable, variants::Variants};
+use super::{
+    Stage, StageKind,
+    cache::Cache,
+    deform::{Rest, Rests},
+    material_table::MaterialTable,
+    prefab::Deformed,
+    variants::Variants,
+};
 use crate::{
     frustum_culling::Aabb,
     indirect::{Culler, Object, ObjectId, Objects, Table},
@@ -24,7 +31,10 @@ pub(super) struct LoadedMesh {
     /// Keeps its key from being reused.
     _data: MeshData,
     /// How far past its own bounds any material has been said to move it.
-    reach: f32,
+    pub reach: f32,
+    /// For one entity's copy of a mesh that is posed: its source, and the pose that it is in.
+    pub rest: Option<Arc<Rest>>,
+    pub pose: u64,
 }
 
 /// One part of an entity, and a link to its next.
@@ -38,7 +48,9 @@ pub(super) struct Drawn {
 pub(super) struct Extracted {
     pub pool: MeshPool,
     pub objects: Objects,
-    pub meshes: Cache<usize, LoadedMesh>,
+    /// By the key of the data, and the entity index of a posed copy.
+    pub meshes: Cache<(usize, Option<u32>), LoadedMesh>,
+    pub rests: Rests,
     pub materials: MaterialTable,
     pub variants: Variants,
     /// The parts that are blended, by entity index. The CPU sorts and draws these.
@@ -55,6 +67,7 @@ impl Extracted {
         Ok(Self {
             pool: MeshPool::new(gpu)?,
             meshes: Cache::default(),
+            rests: Rests::default(),
             materials: MaterialTable::new(objects.new_table(gpu, "upload materials")?),
             variants: Variants::default(),
             blended: BTreeMap::new(),
@@ -84,6 +97,7 @@ impl Extracted {
         self.changes.restyled = restyled;
 
         self.materials.upload(commands)?;
+        self.deform(commands, scene)?;
         self.objects
             .set_transforms(commands, &self.changes.moved, |index| scene.settled_transform(index))
     }
@@ -92,20 +106,21 @@ impl Extracted {
     fn restyle(&mut self, commands: &mut Commands, scene: &Scene, indices: &[u32]) -> Result<()> {
         let Some(&last) = indices.last() else { return Ok(()) };
         self.drawn.resize_with(self.drawn.len().max(last as usize + 1), || None);
-        let mut query = scene.query::<(Option<&MeshInstance>, Option<&Parameters>)>();
+        let mut query =
+            scene.query::<(Option<&MeshInstance>, Option<&Parameters>, Option<&Deformed>)>();
         let view = query.view();
         let components = |index: u32| {
             scene.entity_at(index).and_then(|it: Entity| view.get(it)).unwrap_or_default()
         };
         let mut with_parameters = Vec::new();
         for &index in indices {
-            let (instance, parameters) = components(index);
+            let (instance, parameters, deformed) = components(index);
             self.blended.remove(&index);
             // The old parts go last, so that what both use stays loaded and batched.
             let mut old = self.drawn[index as usize].take();
             if let Some(instance) = instance.filter(|it| it.visible) {
                 for part in &instance.parts {
-                    self.add(commands, index, part, instance.casts_shadows)?;
+                    self.add(commands, index, part, instance.casts_shadows, deformed)?;
                 }
             }
             while let Some(Drawn { object, mesh, material, next }) = old {
@@ -123,14 +138,20 @@ impl Extracted {
         })
     }
 
-    fn add(&mut self, commands: &mut Commands, index: u32, part: &Part, casts: bool) -> Result<()> {
+    fn add(
+        &mut self,
+        commands: &mut Commands,
+        index: u32,
+        part: &Part,
+        casts: bool,
+        deformed: Option<&Deformed>,
+    ) -> Result<()> {
         let material = self.materials.acquire(commands.gpu(), &part.material)?;
-        let mesh = self.meshes.acquire(part.mesh.key(), |_| {
-            Ok(LoadedMesh {
-                id: self.pool.add(commands, &part.mesh)?,
-                _data: part.mesh.clone(),
-                reach: 0.0,
-            })
+        let source = deformed.and_then(|it| it.parts.iter().find(|it| it.mesh == part.mesh));
+        let mesh = self.meshes.acquire((part.mesh.key(), source.map(|_| index)), |_| {
+            let rest = source.map(|source| self.rests.get(commands.gpu(), source)).transpose()?;
+            let id = self.pool.add(commands, &part.mesh)?;
+            Ok(LoadedMesh { id, _data: part.mesh.clone(), reach: 0.0, rest, pose: 0 })
         })?;
         let (look, loaded) = (&self.materials.loaded.get(material).look, self.meshes.get_mut(mesh));
         if let Some(reach) =
@@ -138,7 +159,7 @@ impl Extracted {
         {
             let Aabb { min, max } = part.mesh.bounds();
             self.pool.set_bounds(loaded.id, Aabb { min: min - reach, max: max + reach });
-            loaded.reach = reach;
+            (loaded.reach, loaded.pose) = (reach, 0);
         }
 
         let blended = look.alpha == Alpha::Blend;

@@ -1,14 +1,13 @@
 //! The order of a frame.
 
-use std::collections::hash_map::Entry;
-
 use anyhow::Result;
 use vck::prelude::*;
 
 use super::{
     Canvas, Culling, ObjectKind, Point, Renderer, SceneView, Stage, StageKind,
     extract::{CASTER, Extracted, OPAQUE, PICKABLE},
-    transparent,
+    lazy::cached,
+    sky, transparent,
 };
 use crate::{
     indirect::{Phase, View},
@@ -29,6 +28,7 @@ impl Renderer {
         view: &SceneView,
         target: &Target,
     ) -> Result<()> {
+        // --8<-- [start:order]
         self.extract(commands, scene)?;
         self.lighting.update(commands, scene, view)?;
         self.kinds.iter_mut().try_for_each(|kind| kind.prepare(commands, scene, view))?;
@@ -40,6 +40,7 @@ impl Renderer {
             self.draw_post(commands, post, view, &canvas, target)?;
         }
         self.draw_pick(commands, scene, view, target.size())?;
+        // --8<-- [end:order]
         self.incomplete = false;
         Ok(())
     }
@@ -92,10 +93,7 @@ impl Renderer {
         canvas: &Canvas,
         target: &Target,
     ) -> Result<()> {
-        let post = match self.posts.entry(view.id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Post::new(&self.gpu)?),
-        };
+        let post = cached(&mut self.posts, view.id, || Post::new(&self.gpu))?;
         // The canvas is exposed already, which keeps a bright sun within a half float.
         post.prepare(commands, &PostSettings { exposure: 1.0, ..*settings }, canvas.color())?;
         let info = target.pass("post", Load::DontCare);
@@ -122,10 +120,7 @@ impl Renderer {
         let blended = Stage { kind: StageKind::Transparent, ..opaque };
         let seen =
             View { reversed_depth: true, layers: OPAQUE, ..View::new(opaque.view_projection) };
-        let culler = match self.view_cullers.entry(view.id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.culler.sibling(&self.gpu)?),
-        };
+        let culler = cached(&mut self.view_cullers, view.id, || self.culler.sibling(&self.gpu))?;
         let first = match self.culling {
             Culling::Off => Phase::Unculled,
             Culling::Auto if extracted.objects.triangles() < WORTH_OCCLUDING => Phase::Frustum,
@@ -159,6 +154,7 @@ impl Renderer {
             if !occluding {
                 draw_kinds(kinds, pass, &opaque)?;
             }
+            sky::draw(pass, &opaque)?;
             if interrupted { Ok(()) } else { draw_blended(pass, kinds) }
         })?;
         let mut run = |commands: &mut Commands, at: Point, stage: &Stage<'_>| {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use vck::prelude::*;
 
-use super::SceneView;
+use super::{SceneView, lazy::made, sky::SkyState};
 use crate::{
     fog::Fog,
     lights::{Light, LightKind, Lights, PlacedLight},
@@ -21,7 +21,8 @@ pub(super) struct Switches {
     lights: bool,
     spot_shadows: bool,
     fog: bool,
-    pub sky: bool,
+    sky: bool,
+    dither: bool,
     /// None while a post effect does it.
     tone_map: Option<ToneMap>,
 }
@@ -35,6 +36,7 @@ impl Switches {
             ("SPOT_SHADOWS", self.spot_shadows),
             ("FOG", self.fog),
             ("SKY", self.sky),
+            ("DITHER", self.dither),
         ];
         let shader = shader
             .define("TONE_MAP", format!("{}u", self.tone_map.unwrap_or(ToneMap::None) as u32));
@@ -48,7 +50,7 @@ pub(super) struct Lighting {
     pub to_sun: Vec3,
     pub sun_illuminance: Vec3,
     pub fog: Fog,
-    pub sky: super::sky::SkyState,
+    pub sky: SkyState,
     lights: Option<Lights>,
     shadows: Option<Shadows>,
     placed: Vec<PlacedLight>,
@@ -73,6 +75,7 @@ impl Lighting {
             spot_shadows: !spots.is_empty(),
             fog: environment.fog.is_some(),
             sky: environment.sky.is_some(),
+            dither: environment.post.dither && !environment.post.needs_image(),
             tone_map: (!environment.post.needs_image()).then_some(environment.post.tone_map),
         };
 
@@ -100,7 +103,7 @@ impl Lighting {
             .fog
             .as_ref()
             .map_or(Ok(Fog::default()), |fog| Fog::new(fog, view.view, view.projection))?;
-        self.sky.update(commands, environment.sky.as_ref())
+        self.sky.update(commands, environment.sky.as_ref(), view)
     }
 
     /// Fills `placed` with all lights but the sun. Returns the sun, and the spots with shadows.
@@ -159,13 +162,5 @@ impl Lighting {
         self.shadows.iter().for_each(|shadows| shadows.bind(pass));
         self.fog.bind(pass);
         self.sky.bind(pass);
-    }
-}
-
-/// What is in `place`, made now if this is its first use.
-pub(super) fn made<T>(place: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
-    match place {
-        Some(value) => Ok(value),
-        None => Ok(place.insert(make()?)),
     }
 }

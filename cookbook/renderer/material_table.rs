@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use vck::prelude::*;
 
-use super::{cache::Cache, variants::Look};
+use super::{cache::Cache, lazy::made, variants::Look};
 use crate::{
     bindless::{TableTexture, TextureTable},
     indirect::Table,
@@ -75,10 +75,7 @@ fn load(gpu: &Gpu, table: &mut Option<TextureTable>, material: &Material) -> Res
     // The version first, so that an edit in between is loaded again.
     let (version, info, mut textures) = (material.version(), material.info(), Vec::new());
     let record = MaterialRecord::new(&info, |texture| {
-        let table = match table {
-            Some(table) => table,
-            None => table.insert(TextureTable::new(gpu)?),
-        };
+        let table = made(table, || TextureTable::new(gpu))?;
         Ok(textures.push_mut(table.add(&texture.image, texture.sampler)?).index())
     });
     let record = record.with_context(|| format!("loading the material `{}`", info.name))?;

@@ -2,13 +2,16 @@
 
 mod cache;
 mod canvas;
+mod deform;
 mod extend;
 mod extract;
 mod frame;
+mod lazy;
 mod lighting;
 mod material_table;
 mod particles;
 mod pick;
+mod prefab;
 mod sky;
 mod stage;
 mod stats;
@@ -25,6 +28,7 @@ pub use self::{
     canvas::Canvas,
     extend::{ObjectKind, Point},
     pick::Pick,
+    prefab::{Animated, Prefab},
     stage::{Stage, StageKind, StagePipeline, StageShaders},
     stats::Stats,
     view::SceneView,

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use vck::prelude::*;
 
+use super::lazy::made;
 use crate::scene::{Entity, Scene};
 
 /// What was found at a pixel.
@@ -84,14 +85,10 @@ impl Picker {
         draw: impl FnOnce(&mut Commands, PassInfo<'_>, Mat4) -> Result<()>,
     ) -> Result<()> {
         let Some(pixel) = self.wanted.take() else { return Ok(()) };
-        let target = match &self.target {
-            Some(target) => target,
-            None => {
-                let layout = TargetLayout::new([vk::Format::R32G32B32A32_UINT])
-                    .depth(commands.gpu().depth_format());
-                self.target.insert(Target::new(commands.gpu(), UVec2::ONE, layout)?)
-            }
-        };
+        let target = made(&mut self.target, || {
+            let layout = TargetLayout::new([vk::Format::R32G32B32A32_UINT]);
+            Target::new(commands.gpu(), UVec2::ONE, layout.depth(commands.gpu().depth_format()))
+        })?;
         let (size, nothing) = (size.as_vec2(), Vec3::splat(u32::MAX as f32).extend(0.0));
         let info = target
             .pass("pick", nothing)

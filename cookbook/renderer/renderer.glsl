@@ -27,6 +27,9 @@ void write_surface(Surface s, uint entity) {
 #ifdef LIGHTS
 #include "../lights/lights.glsl"
 #endif
+#ifdef SKY
+#include "../materials/ibl/ibl.glsl"
+#endif
 #ifdef FOG
 #include "../fog/fog.glsl"
 #endif
@@ -44,7 +47,12 @@ float sun_share(vec3 position, vec3 normal) {
 
 // The radiance that a surface sends to the eye.
 vec3 light_surface(Surface s) {
-    vec3 radiance = s.emissive + view.ambient * surface_albedo(s) * s.occlusion;
+#ifdef SKY
+    vec3 ambient = ibl_light(s.normal, s.view, surface_diffuse(s), surface_f0(s), surface_roughness(s));
+#else
+    vec3 ambient = view.ambient * surface_albedo(s);
+#endif
+    vec3 radiance = s.emissive + ambient * s.occlusion;
 #ifdef SUN
     if (dot(s.normal, view.to_sun) > 0.0) {
         radiance += view.sun_illuminance * surface_light(s, view.to_sun) * sun_share(s.position, s.facing);

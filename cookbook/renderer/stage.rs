@@ -1,9 +1,6 @@
 //! The stages that objects are drawn in, and pipelines that serve them all.
 
-use std::{
-    collections::hash_map::Entry,
-    sync::{Mutex, PoisonError},
-};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -11,6 +8,7 @@ use vck::{GraphicsBuilder, prelude::*};
 
 use super::{
     GLSL, SceneView, VIEW_GLSL,
+    lazy::cached,
     lighting::{Lighting, Switches},
 };
 use crate::{scene::Scene, shadows::Shadows};
@@ -75,6 +73,16 @@ impl<'a> Stage<'a> {
         matches!(self.kind, StageKind::Opaque | StageKind::Transparent)
     }
 
+    /// Gives the bound pipeline whichever it includes of the view, lights, shadows, sky and fog.
+    pub(super) fn bind(&self, pass: &mut Pass<'_>) {
+        if pass.has("view") {
+            pass.set("view", &self.block());
+        }
+        if self.is_lit() {
+            self.lighting.bind(pass);
+        }
+    }
+
     fn block(&self) -> ViewBlock {
         ViewBlock {
             view_projection: self.view_projection,
@@ -124,19 +132,10 @@ impl StagePipeline {
     pub fn bind(&self, pass: &mut Pass<'_>, stage: &Stage<'_>) -> Result<()> {
         let switches = if stage.is_lit() { stage.lighting.switches } else { Switches::default() };
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        let pipeline = match built.entry((stage.kind, pass.layout(), switches)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(self.builder(stage.kind, switches).build(pass.gpu(), pass.layout())?)
-            }
-        };
-        pass.bind(pipeline);
-        if pass.has("view") {
-            pass.set("view", &stage.block());
-        }
-        if stage.is_lit() {
-            stage.lighting.bind(pass);
-        }
+        let pipeline = cached(&mut built, (stage.kind, pass.layout(), switches), || {
+            self.builder(stage.kind, switches).build(pass.gpu(), pass.layout())
+        })?;
+        stage.bind(pass.bind(pipeline));
         Ok(())
     }
 

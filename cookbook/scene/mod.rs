@@ -26,7 +26,7 @@ pub use self::{
     behaviour::{Behaviour, BehaviourId, Update},
     changes::Changes,
     components::{Camera, CastsShadows, MeshInstance, Parameters, Part, Projection},
-    environment::Environment,
+    environment::{Environment, Sky, SkyImage},
     transform::{Transform, TransformMut},
 };
 use crate::materials::Material;

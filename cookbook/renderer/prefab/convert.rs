@@ -1,0 +1,179 @@
+//! From the plain data of `models` to what a scene holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use vck::prelude::*;
+
+use crate::{
+    lights::{Light, LightKind},
+    materials::{Alpha, Material, MaterialInfo, Shading, Texture},
+    mesh_pool::{Attributes, MeshData, Topology},
+    models::{self, Model, Primitive, TextureRef},
+    scene::{Camera, Projection, Transform},
+};
+
+/// A material's textures in the order of [`MaterialInfo::maps`], and whether each holds colour.
+fn textures(material: &models::Material) -> [Option<(&TextureRef, bool)>; 5] {
+    let second = match material.shading {
+        models::Shading::BlinnPhong { .. } => (&material.specular_texture, true),
+        _ => (&material.metallic_roughness_texture, false),
+    };
+    let slots = [
+        (&material.base_color_texture, true),
+        second,
+        (&material.normal_texture, false),
+        (&material.occlusion_texture, false),
+        (&material.emissive_texture, true),
+    ];
+    slots.map(|(texture, is_color)| Some((texture.as_ref()?, is_color)))
+}
+
+/// Uploads the images, each once for each colour space that it is used in, and makes the materials.
+pub(super) fn materials(gpu: &Gpu, model: &Model) -> Result<Vec<Material>> {
+    let used = model.materials.iter().flat_map(textures).flatten();
+    let used: BTreeSet<(usize, bool)> =
+        used.map(|(texture, is_color)| (texture.image, is_color)).collect();
+    let upload = |key @ (index, is_color): (usize, bool)| {
+        let models::ModelImage { name, picture, .. } = &model.images[index];
+        let format = if is_color { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+        let image =
+            Image::with_data(gpu, ImageInfo::new(picture.size, format).all_mips(), &picture.pixels);
+        Ok((key, image.with_context(|| format!("uploading the image `{name}`"))?.named(name)))
+    };
+    let images: BTreeMap<(usize, bool), Image> =
+        used.into_par_iter().map(upload).collect::<Result<_>>()?;
+    Ok(model.materials.iter().map(|it| Material::new(material(it, &images))).collect())
+}
+
+fn material(from: &models::Material, images: &BTreeMap<(usize, bool), Image>) -> MaterialInfo {
+    let texture =
+        |(&TextureRef { image, uv_set, transform, sampler }, is_color): (&TextureRef, bool)| {
+            let smooth =
+                sampler.mips.is_some() && [sampler.min, sampler.mag] == [vk::Filter::LINEAR; 2];
+            let sampler = if smooth { sampler.anisotropy(8.0) } else { sampler };
+            Texture {
+                image: images[&(image, is_color)].clone(),
+                sampler,
+                uv_set: uv_set as u32,
+                transform,
+            }
+        };
+    let [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map] =
+        textures(from).map(|it| it.map(texture));
+    let mut info = MaterialInfo {
+        name: from.name.clone(),
+        base_color: from.base_color,
+        metallic: from.metallic,
+        roughness: from.roughness,
+        emissive: from.emissive,
+        double_sided: from.double_sided,
+        normal_scale: from.normal_scale,
+        occlusion_strength: from.occlusion_strength,
+        base_color_map,
+        metallic_roughness_map,
+        normal_map,
+        occlusion_map,
+        emissive_map,
+        ..MaterialInfo::default()
+    };
+    match from.shading {
+        models::Shading::MetallicRoughness => {}
+        models::Shading::Unlit => info.shading = Shading::Unlit,
+        models::Shading::BlinnPhong { specular, shininess } => {
+            (info.shading, info.specular, info.shininess) =
+                (Shading::BlinnPhong, specular, shininess);
+        }
+    }
+    match from.alpha {
+        models::Alpha::Opaque => {}
+        models::Alpha::Mask(cutoff) => (info.alpha, info.alpha_cutoff) = (Alpha::Mask, cutoff),
+        models::Alpha::Blend => info.alpha = Alpha::Blend,
+    }
+    info
+}
+
+pub(super) fn mesh(from: &Primitive) -> Result<MeshData> {
+    MeshData::new(Attributes {
+        positions: &from.positions,
+        indices: &from.indices,
+        normals: &from.normals,
+        tangents: &from.tangents,
+        uvs: [&from.uvs[0], &from.uvs[1]],
+        colors: &from.colors,
+        topology: match from.topology {
+            models::Topology::Points => Topology::Points,
+            models::Topology::Lines => Topology::Lines,
+            models::Topology::Triangles => Topology::Triangles,
+        },
+    })
+}
+
+pub(super) fn light(from: &models::Light) -> Light {
+    let kind = match from.kind {
+        models::LightKind::Directional => LightKind::Directional,
+        models::LightKind::Point => LightKind::Point,
+        models::LightKind::Spot { inner, outer } => {
+            LightKind::Spot { inner_angle: inner, outer_angle: outer }
+        }
+    };
+    Light {
+        kind,
+        color: from.color,
+        intensity: from.intensity,
+        range: from.range.unwrap_or(f32::INFINITY),
+    }
+}
+
+pub(super) fn camera(from: &models::Camera) -> Camera {
+    let (projection, near, far) = match *from {
+        models::Camera::Perspective { fov_y, near, far, .. } => {
+            (Projection::Perspective(fov_y), near, far)
+        }
+        models::Camera::Orthographic { half_height, near, far, .. } => {
+            (Projection::Orthographic(2.0 * half_height), near, far)
+        }
+    };
+    Camera { projection, near, far }
+}
+
+pub(super) fn transform(
+    &models::Transform { translation, rotation, scale }: &models::Transform,
+) -> Transform {
+    Transform { translation, rotation, scale }
+}
+
+/// Any affine matrix as a transform and, if it shears, a rotation to apply before that.
+pub(super) fn split(matrix: Mat4) -> (Transform, Option<Quat>) {
+    let (mut columns, mut turn) = (Mat3::from_mat4(matrix), Mat3::IDENTITY);
+    // Jacobi's method: turn each pair of columns square, until all stay so.
+    for (a, b) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(24) {
+        let (u, v) = (columns.col(a), columns.col(b));
+        if u.dot(v).abs() > 1e-5 * u.length() * v.length() {
+            let (sin, cos) =
+                (0.5 * (2.0 * u.dot(v)).atan2(u.length_squared() - v.length_squared())).sin_cos();
+            for it in [&mut columns, &mut turn] {
+                let (u, v) = (it.col(a), it.col(b));
+                (*it.col_mut(a), *it.col_mut(b)) = (cos * u + sin * v, cos * v - sin * u);
+            }
+        }
+    }
+    // A flattened axis has no direction of its own, so build on the two longest.
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| columns.col(b).length().total_cmp(&columns.col(a).length()));
+    let [first, second, third] = order;
+    let mut axes = [Vec3::ZERO; 3];
+    axes[first] = columns.col(first).normalize_or(Vec3::X);
+    axes[second] = columns
+        .col(second)
+        .reject_from_normalized(axes[first])
+        .normalize_or(axes[first].any_orthonormal_vector());
+    axes[third] = axes[(third + 1) % 3].cross(axes[(third + 2) % 3]);
+    let transform = Transform {
+        translation: matrix.w_axis.truncate(),
+        rotation: Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2])).normalize(),
+        scale: Vec3::from_array([0, 1, 2].map(|at| columns.col(at).dot(axes[at]))),
+    };
+    (transform, (turn != Mat3::IDENTITY).then(|| Quat::from_mat3(&turn.transpose()).normalize()))
+}
