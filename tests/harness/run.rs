@@ -28,8 +28,12 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Builds an example, if `cargo test` has not already, and returns its executable.
+/// Builds an example, if `cargo test` has not already, and returns its executable. On a machine
+/// with no cargo, `VCK_EXAMPLES` names a folder of executables that were built elsewhere.
 pub fn example_path(name: &str) -> Result<PathBuf> {
+    if let Some(folder) = std::env::var_os("VCK_EXAMPLES") {
+        return Ok(Path::new(&folder).join(name));
+    }
     let mut build = cargo();
     build.current_dir(root()).args([
         "build",
