@@ -122,6 +122,11 @@ impl Heightmap {
         Arc::as_ptr(&self.0).addr()
     }
 
+    /// Whether it has a clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     /// The chunk that covers everything.
     pub(super) fn root(&self) -> Chunk {
         Chunk { first: UVec2::ZERO, level: self.0.ranges.len() as u32 - 1 }
