@@ -5,6 +5,7 @@ use vck::prelude::*;
 
 use super::{
     Canvas, Culling, ObjectKind, Point, Renderer, SceneView, Stage, StageKind,
+    extend::UserPass,
     extract::{CASTER, Extracted, OPAQUE, PICKABLE},
     lazy::cached,
     sky, transparent,
@@ -17,6 +18,13 @@ use crate::{
 
 /// With fewer triangles, the depth pyramid costs more than drawing them all.
 const WORTH_OCCLUDING: u64 = 250_000;
+
+impl Culling {
+    /// For the views of lights and mirrors, which remember nothing between frames.
+    pub(super) fn without_occlusion(self) -> Phase<'static> {
+        if self == Self::Off { Phase::Unculled } else { Phase::Frustum }
+    }
+}
 
 impl Renderer {
     /// Draws a scene from any view into any target with colour. It may be called several times a
@@ -32,10 +40,13 @@ impl Renderer {
         self.extract(commands, scene)?;
         self.lighting.update(commands, scene, view)?;
         self.kinds.iter_mut().try_for_each(|kind| kind.prepare(commands, scene, view))?;
+        self.waters.cull(scene, view)?;
         self.draw_shadows(commands, scene, view)?;
         let post = &scene.environment.post;
         let canvas = self.canvases.get(&self.gpu, target, post.needs_image())?;
-        self.draw_objects(commands, scene, view, &canvas)?;
+        self.draw_opaque_and_sky(commands, scene, view, &canvas)?;
+        self.draw_water(commands, scene, view, &canvas)?;
+        self.draw_transparent(commands, scene, view, &canvas)?;
         if post.needs_image() {
             self.draw_post(commands, post, view, &canvas, target)?;
         }
@@ -75,8 +86,12 @@ impl Renderer {
             let stage = Stage { kind: StageKind::Shadow, view_projection, scene, view, lighting };
             let casters =
                 View { planes: Some(map.planes), layers: CASTER, ..View::new(view_projection) };
-            let phase = if self.culling == Culling::Off { Phase::Unculled } else { Phase::Frustum };
-            culler.cull(commands, &extracted.objects, &casters, phase)?;
+            culler.cull(
+                commands,
+                &extracted.objects,
+                &casters,
+                self.culling.without_occlusion(),
+            )?;
             commands.pass(map.pass(), |pass| {
                 extracted.draw(pass, &stage, culler)?;
                 draw_kinds(kinds, pass, &stage)
@@ -101,22 +116,21 @@ impl Renderer {
         commands.pass(info, |pass| post.draw(pass))
     }
 
-    /// Solid objects, the sky, and blended objects, in as few passes as will do.
-    fn draw_objects(
+    /// Whether something comes between the sky and blended objects. If not, they share a pass.
+    fn is_interrupted(&self) -> bool {
+        self.waters.any_seen() || self.passes.iter().any(|(point, _)| *point == Point::AfterOpaque)
+    }
+
+    fn draw_opaque_and_sky(
         &mut self,
         commands: &mut Commands,
         scene: &Scene,
         view: &SceneView,
         canvas: &Canvas,
     ) -> Result<()> {
-        let Self { extracted, kinds, passes, lighting, .. } = self;
-        let opaque = Stage {
-            kind: StageKind::Opaque,
-            view_projection: view.view_projection(),
-            scene,
-            view,
-            lighting,
-        };
+        let interrupted = self.is_interrupted();
+        let Self { extracted, kinds, lighting, waters, .. } = self;
+        let opaque = Stage::new(StageKind::Opaque, scene, view, lighting);
         let blended = Stage { kind: StageKind::Transparent, ..opaque };
         let seen =
             View { reversed_depth: true, layers: OPAQUE, ..View::new(opaque.view_projection) };
@@ -144,30 +158,37 @@ impl Renderer {
         }
         self.counts.push(counts);
 
-        let interrupted = passes.iter().any(|(point, _)| *point == Point::AfterOpaque);
-        let draw_blended = |pass: &mut Pass<'_>, kinds: &mut [Box<dyn ObjectKind>]| {
-            transparent::draw(pass, &blended, extracted)?;
-            draw_kinds(kinds, pass, &blended)
-        };
         commands.pass(info, |pass| {
             extracted.draw(pass, &opaque, culler)?;
             if !occluding {
                 draw_kinds(kinds, pass, &opaque)?;
             }
             sky::draw(pass, &opaque)?;
-            if interrupted { Ok(()) } else { draw_blended(pass, kinds) }
+            if interrupted {
+                // Water can only show what is drawn before it.
+                return transparent::draw(pass, &blended, extracted, |it| waters.covers(it));
+            }
+            transparent::draw(pass, &blended, extracted, |_| true)?;
+            draw_kinds(kinds, pass, &blended)
         })?;
-        let mut run = |commands: &mut Commands, at: Point, stage: &Stage<'_>| {
-            passes
-                .iter_mut()
-                .filter(|(point, _)| *point == at)
-                .try_for_each(|(_, pass)| pass(commands, canvas, stage))
-        };
-        if interrupted {
-            run(commands, Point::AfterOpaque, &opaque)?;
-            commands.pass(canvas.pass("transparent"), |pass| draw_blended(pass, kinds))?;
+        run_passes(&mut self.passes, Point::AfterOpaque, commands, canvas, &opaque)
+    }
+
+    fn draw_transparent(
+        &mut self,
+        commands: &mut Commands,
+        scene: &Scene,
+        view: &SceneView,
+        canvas: &Canvas,
+    ) -> Result<()> {
+        let stage = Stage::new(StageKind::Transparent, scene, view, &self.lighting);
+        if self.is_interrupted() {
+            commands.pass(canvas.pass("transparent"), |pass| {
+                transparent::draw(pass, &stage, &self.extracted, |it| !self.waters.covers(it))?;
+                draw_kinds(&mut self.kinds, pass, &stage)
+            })?;
         }
-        run(commands, Point::AfterTransparent, &blended)
+        run_passes(&mut self.passes, Point::AfterTransparent, commands, canvas, &stage)
     }
 
     fn draw_pick(
@@ -191,13 +212,25 @@ impl Renderer {
             self.culler.cull(commands, &self.extracted.objects, &seen, Phase::Frustum)?;
             commands.pass(info, |pass| {
                 self.extracted.draw(pass, &stage, &self.culler)?;
+                self.waters.draw_for_picking(pass, &stage)?;
                 draw_kinds(&mut self.kinds, pass, &stage)
             })
         })
     }
 }
 
-fn draw_kinds(
+fn run_passes(
+    passes: &mut [(Point, UserPass)],
+    at: Point,
+    commands: &mut Commands,
+    canvas: &Canvas,
+    stage: &Stage<'_>,
+) -> Result<()> {
+    let mut due = passes.iter_mut().filter(|(point, _)| *point == at);
+    due.try_for_each(|(_, pass)| pass(commands, canvas, stage))
+}
+
+pub(super) fn draw_kinds(
     kinds: &mut [Box<dyn ObjectKind>],
     pass: &mut Pass<'_>,
     stage: &Stage<'_>,

@@ -91,19 +91,20 @@ impl Lighting {
         } else {
             self.shadows.iter_mut().for_each(Shadows::clear);
         }
-        if self.switches.lights {
-            made(&mut self.lights, || Lights::new(&gpu))?.update(
-                commands,
-                view.view,
-                view.projection,
-                &self.placed,
-            )?;
-        }
         self.fog = environment
             .fog
             .as_ref()
             .map_or(Ok(Fog::default()), |fog| Fog::new(fog, view.view, view.projection))?;
-        self.sky.update(commands, environment.sky.as_ref(), view)
+        self.look(commands, scene, view)
+    }
+
+    /// Redoes only the clusters of lights and the sky for a view. Shadows and fog stay as they are.
+    pub fn look(&mut self, commands: &mut Commands, scene: &Scene, view: &SceneView) -> Result<()> {
+        if self.switches.lights {
+            let lights = made(&mut self.lights, || Lights::new(commands.gpu()))?;
+            lights.update(commands, view.view, view.projection, &self.placed)?;
+        }
+        self.sky.update(commands, scene.environment.sky.as_ref(), view)
     }
 
     /// Fills `placed` with all lights but the sun. Returns the sun, and the spots with shadows.

@@ -19,6 +19,7 @@ mod terrain;
 mod transparent;
 mod variants;
 mod view;
+mod water;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -35,7 +36,7 @@ pub use self::{
 };
 use self::{
     canvas::Canvases, extend::UserPass, extract::Extracted, lighting::Lighting, pick::Picker,
-    stats::Counts,
+    stats::Counts, water::Waters,
 };
 use crate::{indirect::Culler, post::Post, scene::Scene};
 
@@ -74,6 +75,7 @@ pub struct Renderer {
     posts: FxHashMap<u32, Post>,
     lighting: Lighting,
     canvases: Canvases,
+    waters: Waters,
     picker: Picker,
     counts: Counts,
     kinds: Vec<Box<dyn ObjectKind>>,
@@ -94,6 +96,7 @@ impl Renderer {
             posts: FxHashMap::default(),
             lighting: Lighting::default(),
             canvases: Canvases::default(),
+            waters: Waters::default(),
             picker: Picker::default(),
             counts: Counts::default(),
             kinds: vec![Box::<terrain::Terrains>::default(), Box::<particles::Emitters>::default()],

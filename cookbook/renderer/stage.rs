@@ -49,12 +49,22 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
+    /// A stage that is drawn with the view's own matrices.
+    pub(super) fn new(
+        kind: StageKind,
+        scene: &'a Scene,
+        view: &'a SceneView,
+        lighting: &'a Lighting,
+    ) -> Self {
+        Self { kind, view_projection: view.view_projection(), scene, view, lighting }
+    }
+
     /// Why they are being drawn.
     pub fn kind(&self) -> StageKind {
         self.kind
     }
 
-    /// From the world to this stage's clip space: the camera's, a light's, or a pixel's.
+    /// From the world to this stage's clip space: the camera's, a mirror's, a light's, or a pixel's.
     pub fn view_projection(&self) -> Mat4 {
         self.view_projection
     }
@@ -64,7 +74,8 @@ impl<'a> Stage<'a> {
         self.scene
     }
 
-    /// The camera, also in a shadow stage, so that levels of detail can agree.
+    /// The camera, also in a shadow stage, so that levels of detail can agree. In water's
+    /// reflection it is the mirrored camera.
     pub fn view(&self) -> &'a SceneView {
         self.view
     }

@@ -6,7 +6,7 @@ use vck::prelude::*;
 
 use super::{Stage, extract::Extracted};
 use crate::{
-    frustum_culling::Frustum,
+    frustum_culling::{Aabb, Frustum},
     indirect::{Instance, Object},
 };
 
@@ -16,18 +16,24 @@ struct Sorted<'a> {
     distance: f32,
 }
 
-pub(super) fn draw(pass: &mut Pass<'_>, stage: &Stage<'_>, extracted: &Extracted) -> Result<()> {
+/// Draws those whose boxes are `wanted`.
+pub(super) fn draw(
+    pass: &mut Pass<'_>,
+    stage: &Stage<'_>,
+    extracted: &Extracted,
+    wanted: impl Fn(Aabb) -> bool + Sync,
+) -> Result<()> {
     if extracted.blended.is_empty() {
         return Ok(());
     }
     let (view, scene, pool) = (stage.view(), stage.scene(), &extracted.pool);
-    let frustum = Frustum::new(view.view_projection());
+    let frustum = Frustum::new(stage.view_projection());
     let objects: Vec<&Object> = extracted.blended.values().flatten().collect();
     let visible = objects.into_par_iter().with_min_len(2048).filter_map(|object| {
         let model = Mat4::from(scene.settled_transform(object.transform));
         let bounds = pool.place(object.mesh)?.bounds.transformed(model);
         let distance = -view.view.transform_point3(bounds.center()).z;
-        frustum.sees_box(bounds).then(|| Sorted {
+        (frustum.sees_box(bounds) && wanted(bounds)).then(|| Sorted {
             object,
             mirrored: model.determinant() < 0.0,
             distance,

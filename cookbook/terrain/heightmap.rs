@@ -132,9 +132,10 @@ impl Heightmap {
         Chunk { first: UVec2::ZERO, level: self.0.ranges.len() as u32 - 1 }
     }
 
-    /// The quarters of a chunk above level 0, less those past the edge.
-    pub(super) fn children(&self, chunk: Chunk) -> impl Iterator<Item = Chunk> + use<> {
-        self.0.children(chunk)
+    /// The quarters of a chunk above level 0, less those past the edge. They start at the corner
+    /// whose x and z are the two bits of `start`, and end at the opposite one.
+    pub(super) fn children(&self, chunk: Chunk, start: u32) -> impl Iterator<Item = Chunk> + use<> {
+        self.0.children(chunk, start)
     }
 
     /// The corners of the box around a chunk: in cells along X and Z, and in heights along Y.
@@ -170,9 +171,10 @@ impl Grid {
         self.ranges[level as usize][(at.y * self.chunks(level).x + at.x) as usize]
     }
 
-    fn children(&self, chunk: Chunk) -> impl Iterator<Item = Chunk> + use<> {
+    fn children(&self, chunk: Chunk, start: u32) -> impl Iterator<Item = Chunk> + use<> {
         let (level, cells) = (chunk.level - 1, self.size - 1);
-        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+        [0, 1, 2, 3]
+            .map(|index| uvec2((index ^ start) & 1, (index ^ start) >> 1))
             .map(|corner| Chunk { first: chunk.first + corner * (CHUNK << level), level })
             .into_iter()
             .filter(move |child| child.first.cmplt(cells).all())
@@ -193,7 +195,7 @@ impl Grid {
                     include(&self.samples[(row + first.x) as usize..=(row + last.x) as usize]);
                 }
             } else {
-                self.children(chunk).for_each(|child| include(&self.range(child).to_array()));
+                self.children(chunk, 0).for_each(|child| include(&self.range(child).to_array()));
             }
             vec2(low, high)
         };

@@ -48,8 +48,8 @@ impl Layer {
             color,
             pattern,
             picture: None,
-            tile: 4.0,
-            roughness: 0.9,
+            tile: 3.0,
+            roughness: 1.0,
             heights: f32::MIN..f32::MAX,
             slopes: 0.0..f32::MAX,
             height_fade: 1.0,
@@ -61,9 +61,9 @@ impl Layer {
     pub fn landscape(shore: f32, snow: f32) -> Vec<Self> {
         let layer = |hex: u32, pattern: Pattern| Self::new(srgb(hex).truncate(), pattern);
         vec![
-            layer(0x55682f, Pattern::Grass),
+            layer(0x55642f, Pattern::Grass),
             Self { heights: f32::MIN..shore, height_fade: 0.6, ..layer(0x9c8b6c, Pattern::Sand) },
-            Self { slopes: 0.6..f32::MAX, tile: 9.0, ..layer(0x77716a, Pattern::Rock) },
+            Self { slopes: 0.6..f32::MAX, tile: 9.0, ..layer(0x6f6c64, Pattern::Rock) },
             Self {
                 heights: snow..f32::MAX,
                 slopes: 0.0..0.75,

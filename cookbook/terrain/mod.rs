@@ -1,9 +1,12 @@
 //! Ground from a heightmap: levels of detail with no cracks or popping, layers by height and
 //! slope, and height and ray queries.
 
+mod detail;
 mod heightmap;
 mod layer;
+mod mesh;
 mod query;
+mod textures;
 
 use anyhow::{Result, ensure};
 use vck::prelude::*;
@@ -11,7 +14,15 @@ use vck::prelude::*;
 pub use self::{
     heightmap::Heightmap,
     layer::{Layer, Pattern},
+    mesh::TerrainMesh,
 };
+
+/// The vertex shader of every pipeline that a [`TerrainMesh`] draws with.
+pub const VERTEX: Shader = shader!("terrain.vert");
+/// `terrain.glsl`: `terrain_ground`, for a fragment shader with lighting of your own.
+pub const GLSL: Shader = shader!("terrain.glsl");
+/// A fragment shader that lights the ground with a fixed sun and sky.
+pub const SUNLIT: Shader = shader!("sunlit.frag");
 
 /// A piece of ground. In its own space it is centred on the Y axis, and a sample of 0 is at Y = 0.
 #[derive(Clone, Debug, PartialEq)]

@@ -81,7 +81,7 @@ impl GridRay<'_> {
         if chunk.level == 0 {
             return self.hit_cells(min, max, CHUNK);
         }
-        self.map.children(chunk).filter_map(|child| self.hit_chunk(child)).reduce(f32::min)
+        self.map.children(chunk, 0).filter_map(|child| self.hit_chunk(child)).reduce(f32::min)
     }
 
     /// Searches the square of `side` cells that starts at `min`, as far as `max`.

@@ -1,7 +1,21 @@
 //! Lakes and seas: planar reflection, refraction, ripples, glints, colour by depth and soft shores.
 
+mod mirror;
+mod placed;
+mod recent;
+mod surface;
+
 use anyhow::{Result, ensure};
 use vck::prelude::*;
+
+pub use self::{mirror::Mirror, placed::PlacedWater, surface::WaterSurface};
+
+/// The vertex shader of every pipeline that draws water. It needs no inputs.
+pub const VERTEX: Shader = shader!("water.vert");
+/// `water.glsl`: `water_point`, for a fragment shader with lighting of your own.
+pub const GLSL: Shader = shader!("water.glsl");
+/// A fragment shader that lights water with a fixed sun and sky.
+pub const SUNLIT: Shader = shader!("sunlit.frag");
 
 /// A level rectangle of water. In its own space it is centred on the origin, at Y = 0.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,17 @@
+#version 460
+#include "../terrain/terrain.glsl"
+#include "renderer.glsl"
+
+layout(push_constant) uniform Push { uint entity; };
+
+void main() {
+    Ground ground = terrain_ground();
+    Surface s = surface_at(ground.position, ground.normal, towards_eye(ground.position));
+    // The triangle's own normal, since that is what the shadow maps hold.
+    s.facing = normalize(cross(dFdy(s.position), dFdx(s.position)));
+    if (dot(s.facing, s.view) < 0.0) s.facing = -s.facing;
+    s.base_color.rgb = ground.color;
+    s.roughness = ground.roughness;
+    s.occlusion = ground.occlusion;
+    write_surface(s, entity);
+}
