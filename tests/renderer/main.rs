@@ -2,10 +2,14 @@
 
 mod batching;
 mod behaviours;
+mod corpus;
 mod culling;
 mod drawing;
 
+mod examples;
 mod extending;
+mod gallery;
+mod lighting;
 mod picking;
 mod scene;
 mod studio;

@@ -1,0 +1,183 @@
+//! Lights, shadows, sky, fog and post effects, as `renderer` joins them.
+
+use std::f32::consts::PI;
+
+use anyhow::Result;
+use vck::{Tolerance, prelude::*};
+use vck_cookbook::{
+    fog::FogSettings,
+    lights::Light,
+    materials::{Alpha, Material, MaterialInfo, MaterialShader, Shading},
+    models::{self, Model},
+    post::{Bloom, ToneMap},
+    renderer::Prefab,
+    scene::{CastsShadows, Entity, MeshInstance, Sky, Transform},
+    skybox,
+};
+use vck_harness::assert_pixel;
+
+use crate::studio::{Studio, at, encoded, mesh};
+
+/// A matte white wall at z = 0, which gives back illuminance over π.
+fn wall(studio: &mut Studio) {
+    let matte = MaterialInfo {
+        shading: Shading::BlinnPhong,
+        specular: Vec3::ZERO,
+        ..MaterialInfo::default()
+    };
+    studio.scene.spawn(
+        Transform::IDENTITY,
+        (MeshInstance::new(&mesh(shapes::quad(20.0, 20.0)), &Material::new(matte)),),
+    );
+    (studio.scene.environment.shadows.size, studio.scene.environment.shadows.distance) =
+        (512, 20.0);
+}
+
+fn even_sky(gpu: &Gpu, radiance: Vec3) -> Result<Image> {
+    skybox::from_equirectangular(gpu, uvec2(4, 2), &[radiance.to_array(); 8])
+}
+
+#[test]
+fn a_point_light_falls_off_with_the_square_of_distance() -> Result<()> {
+    let mut studio = Studio::new()?;
+    wall(&mut studio);
+    let lamp =
+        studio.scene.spawn(Transform::IDENTITY, (Light::point(Vec3::ONE, 8.0, f32::INFINITY),));
+    for distance in [2.0f32, 4.0, 8.0] {
+        studio.scene.set_transform(lamp, Transform::at(Vec3::Z * distance));
+        assert_pixel(
+            &studio.picture()?,
+            at(0.0, 0.0),
+            encoded(Vec3::splat(8.0 / distance.powi(2) / PI)),
+            1,
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_masked_caster_outside_the_view_shadows_the_sun_and_a_spot() -> Result<()> {
+    let mut studio = Studio::new()?;
+    wall(&mut studio);
+    // Behind the camera, with its upper half cut away.
+    let cut =
+        Shader::new("cut.glsl", "void surface(inout Surface s) { s.base_color.a = s.uv[0].y; }");
+    let info = MaterialInfo {
+        alpha: Alpha::Mask,
+        shader: Some(MaterialShader::surface(cut)),
+        ..MaterialInfo::default()
+    };
+    let caster = studio.square(Vec3::Z * 12.0, &Material::new(info));
+    let lamp = studio.scene.spawn(Transform::at(Vec3::Z * 18.0), (CastsShadows,));
+    // The spot is a third of the way from the caster, so its shadow is three times the size.
+    for (light, scale) in
+        [(Light::directional(Vec3::ONE, 2.0), 1.0), (Light::spot(Vec3::ONE, 600.0, 100.0), 3.0)]
+    {
+        studio.scene.insert(lamp, (light,));
+        let picture = studio.picture()?;
+        let lit = |x: f32, y: f32| {
+            let [x, y] = at(x, y);
+            picture.pixel(x, y)[0] > 100
+        };
+        assert!(!lit(scale - 0.15, -0.15) && !lit(0.0, 0.15 - scale), "{light:?}");
+        assert!(lit(scale + 0.15, -0.5) && lit(0.0, 0.15) && lit(0.0, -0.15 - scale), "{light:?}");
+    }
+    studio.scene.get_mut::<MeshInstance>(caster).unwrap().casts_shadows = false;
+    assert!(studio.picture()?.pixels.iter().all(|pixel| pixel[0] > 100));
+    Ok(())
+}
+
+#[test]
+fn white_balls_vanish_in_a_white_furnace_and_skies_blend() -> Result<()> {
+    let mut studio = Studio::with(Default::default(), 1)?;
+    let ball = mesh(shapes::sphere(0.9, 32));
+    for (metallic, y) in [(0.0, 2.0), (0.5, 0.0), (1.0, -2.0)] {
+        for (roughness, x) in [(0.0, -3.0), (0.3, -1.0), (0.6, 1.0), (1.0, 3.0)] {
+            let material =
+                Material::new(MaterialInfo { metallic, roughness, ..MaterialInfo::default() });
+            studio
+                .scene
+                .spawn(Transform::at(vec3(x, y, 0.0)), (MeshInstance::new(&ball, &material),));
+        }
+    }
+    let mut sky = Sky::new(even_sky(&studio.gpu, Vec3::splat(0.5))?);
+    sky.next = Some(even_sky(&studio.gpu, Vec3::Z)?.into());
+    for (blend, radiance) in [(0.0, Vec3::splat(0.5)), (0.5, vec3(0.25, 0.25, 0.75))] {
+        sky.settings.blend = blend;
+        studio.scene.environment.sky = Some(sky.clone());
+        let picture = studio.picture()?;
+        for spot in (0..64).flat_map(|x| [-2.0, 2.0].map(|y| at(x as f32 / 8.0 - 4.0, y))) {
+            assert_pixel(&picture, spot, encoded(radiance), 2);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn fog_and_the_tone_curve_are_the_same_with_a_post_effect_on() -> Result<()> {
+    let mut studio = Studio::new()?;
+    studio.square(
+        Vec3::ZERO,
+        &Material::new(MaterialInfo { emissive: Vec3::X, ..MaterialInfo::default() }),
+    );
+    let environment = &mut studio.scene.environment;
+    environment.fog = Some(FogSettings { color: Vec3::Z, density: 0.1, ..FogSettings::default() });
+    (environment.post.exposure, environment.post.dither) = (0.5, false);
+    let clear = (-1f32).exp();
+    assert_pixel(&studio.picture()?, at(0.0, 0.0), encoded(0.5 * vec3(clear, 0.0, 1.0 - clear)), 1);
+
+    studio.scene.environment.post.tone_map = ToneMap::Aces;
+    let direct = studio.picture()?;
+    studio.scene.environment.post.bloom = Some(Bloom { intensity: 0.0, ..Bloom::default() });
+    studio.picture()?.compare(&direct, Tolerance { channel: 1, share: 0.0 })?;
+    studio.scene.environment.post.bloom = Some(Bloom { intensity: 0.5, ..Bloom::default() });
+    let [x, y] = at(1.2, 0.0);
+    assert!(studio.picture()?.pixel(x, y)[2] > direct.pixel(x, y)[2] + 10);
+    Ok(())
+}
+
+#[test]
+fn a_prefab_places_nodes_that_shear_flatten_or_repeat() -> Result<()> {
+    let mut studio = Studio::new()?;
+    let sheared = Mat4::from_cols(
+        vec4(1.0, 0.5, 0.0, 0.0),
+        vec4(0.7, -2.0, 0.3, 0.0),
+        Vec4::Z,
+        vec4(1.0, 2.0, 3.0, 1.0),
+    );
+    let flat = Mat4::from_rotation_z(1.0) * Mat4::from_scale(vec3(2.0, 0.0, 1.0));
+    let copies = vec![Mat4::from_translation(Vec3::X), Mat4::from_scale(Vec3::ZERO)];
+    let node = |matrix, instances| models::Node {
+        matrix: Some(matrix),
+        mesh: Some(0),
+        instances,
+        ..Default::default()
+    };
+    let primitive = models::Primitive {
+        positions: vec![Vec3::X, Vec3::Y, Vec3::Z],
+        indices: vec![0, 1, 2],
+        ..Default::default()
+    };
+    let model = Model {
+        nodes: vec![node(sheared, vec![]), node(flat, vec![]), node(sheared, copies.clone())],
+        scenes: vec![models::Scene { name: String::new(), roots: vec![0, 1, 2] }],
+        meshes: vec![models::Mesh { name: String::new(), primitives: vec![primitive] }],
+        materials: vec![models::Material::default()],
+        ..Model::default()
+    };
+    Prefab::new(&studio.gpu, &model)?.spawn(&mut studio.scene, Transform::IDENTITY);
+    let scene = &studio.scene;
+    let found: Vec<Mat4> = scene
+        .query::<(Entity, &MeshInstance)>()
+        .iter()
+        .map(|it| scene.world_transform(it.0).unwrap().into())
+        .collect();
+    assert_eq!(found.len(), 4);
+    for expected in [sheared, flat, sheared * copies[0], sheared * copies[1]] {
+        assert!(
+            found.iter().any(|it| it.abs_diff_eq(expected, 1e-4)),
+            "{expected} is not among {found:?}"
+        );
+    }
+    Ok(())
+}
