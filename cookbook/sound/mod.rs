@@ -2,9 +2,224 @@
 
 mod clip;
 mod decode;
+mod device;
+mod feed;
+mod mixer;
 mod source;
+mod space;
+mod voice;
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        mpsc::{Sender, channel},
+    },
+};
+
+use anyhow::{Context, Result};
+use vck::{glam::Affine3A, prelude::*};
 
 pub use self::{
     clip::{Clip, Origin},
     source::{Cone, Falloff, SoundSource},
 };
+use self::{
+    device::Device,
+    mixer::Mixer,
+    space::{Body, hear},
+    voice::{Handle, Mix, Voice},
+};
+use crate::scene::{Entity, Scene};
+
+enum Output {
+    Device(Device),
+    /// Nothing is heard, and sounds keep to the scene's time.
+    Silent,
+    /// The program mixes.
+    Offline,
+}
+
+struct Playing {
+    clip: Clip,
+    handle: Handle,
+    body: Body,
+}
+
+/// Plays the [`SoundSource`]s of a scene.
+pub struct Audio {
+    /// Multiplies every sound, from the next [`update`](Self::update) on.
+    pub gain: f32,
+    output: Output,
+    mixer: Arc<Mutex<Mixer>>,
+    arrivals: Sender<Voice>,
+    playing: HashMap<Entity, Playing>,
+    /// Those started by [`play`](Self::play).
+    loose: Vec<Handle>,
+    /// The id and time of the scene at the last update.
+    seen: Option<(u64, f64)>,
+    listener: Option<(Entity, Body)>,
+}
+
+impl Audio {
+    /// Plays on the default device. With none, it warns once and is [`silent`](Self::silent).
+    /// A headless program is silent, and opens no device.
+    pub fn new(settings: &Settings) -> Self {
+        let mut audio = Self::silent();
+        if !settings.headless {
+            audio.open();
+        }
+        audio
+    }
+
+    /// Plays nothing, but sounds still end when they would have, by the scene's time.
+    pub fn silent() -> Self {
+        Self::with(Output::Silent, 48_000)
+    }
+
+    /// Plays only into the buffers given to [`mix`](Self::mix), at `rate` samples a second.
+    pub fn offline(rate: u32) -> Result<Self> {
+        decode::check_rate(rate)?;
+        Ok(Self::with(Output::Offline, rate))
+    }
+
+    fn with(output: Output, rate: u32) -> Self {
+        let (arrivals, receiver) = channel();
+        Self {
+            gain: 1.0,
+            output,
+            mixer: Arc::new(Mutex::new(Mixer::new(rate, receiver))),
+            arrivals,
+            playing: HashMap::new(),
+            loose: Vec::new(),
+            seen: None,
+            listener: None,
+        }
+    }
+
+    fn open(&mut self) {
+        // The old stream goes first, in case it holds the device.
+        self.output = Output::Silent;
+        match Device::open(&self.mixer) {
+            Ok(device) => self.output = Output::Device(device),
+            Err(error) => log::warn!("no audio device, so there is no sound: {error:#}"),
+        }
+    }
+
+    /// Whether a device is playing it.
+    pub fn has_device(&self) -> bool {
+        matches!(self.output, Output::Device(_))
+    }
+
+    /// Starts, steers and stops sounds to match the scene. Call it each frame, after moving things.
+    /// Another scene than last time stops the sounds of the last.
+    ///
+    /// A source with a bad field or a damaged stream is stopped, and comes back as the error. The
+    /// rest play on.
+    pub fn update(&mut self, scene: &mut Scene) -> Result<()> {
+        let before = self.seen.replace((scene.id(), scene.time())).filter(|it| it.0 == scene.id());
+        if before.is_none() {
+            self.playing.clear();
+            self.listener = None;
+        }
+        let dt = before.map_or(0.0, |(_, time)| scene.time() - time);
+        match &self.output {
+            Output::Device(device) if device.is_lost() => self.open(),
+            Output::Silent => self.mixer().skip(dt),
+            Output::Device(_) | Output::Offline => {}
+        }
+
+        let place = |entity| scene.world_transform(entity).unwrap_or_default();
+        self.listener = scene.camera().map(|camera| {
+            let before = self.listener.filter(|it| it.0 == camera).map(|it| it.1);
+            (camera, Body::new(place(camera), before, dt as f32))
+        });
+        // Whatever is left in here has lost its source, and stops as it is dropped.
+        let capacity = self.playing.len();
+        let mut old = std::mem::replace(&mut self.playing, HashMap::with_capacity(capacity));
+        let (mut ended, mut result) = (Vec::new(), Ok(()));
+        for (entity, source) in &mut scene.query::<(Entity, &SoundSource)>() {
+            if !source.playing {
+                continue;
+            }
+            match self.steer(source, place(entity), old.remove(&entity), dt as f32) {
+                Ok(Some(playing)) => _ = self.playing.insert(entity, playing),
+                stopped => {
+                    ended.push(entity);
+                    let named = stopped.with_context(|| format!("in the sound of {entity:?}"));
+                    result = result.and(named.map(drop));
+                }
+            }
+        }
+        for entity in ended {
+            if let Some(source) = scene.get_mut::<SoundSource>(entity) {
+                source.playing = false;
+            }
+        }
+        result.and(self.forget_loose())
+    }
+
+    /// The voice of a source, unless it has ended.
+    fn steer(
+        &self,
+        source: &SoundSource,
+        world: Affine3A,
+        old: Option<Playing>,
+        dt: f32,
+    ) -> Result<Option<Playing>> {
+        source.check()?;
+        let body = Body::new(world, old.as_ref().map(|old| old.body), dt);
+        let listener =
+            self.listener.map_or_else(|| Body::new(Affine3A::IDENTITY, None, 0.0), |it| it.1);
+        let mix = self.mastered(hear(source, &body, &listener));
+        let Some(old) = old.filter(|old| old.clip == source.clip) else {
+            let handle = self.start(&source.clip, mix)?;
+            return Ok(Some(Playing { clip: source.clip.clone(), handle, body }));
+        };
+        old.handle.set(mix);
+        old.handle.outcome().map_or(Ok(Some(Playing { body, ..old })), |end| end.map(|()| None))
+    }
+
+    /// Plays a clip once, with no entity and no place, as for a click in a menu.
+    pub fn play(&mut self, clip: &Clip, gain: f32) -> Result<()> {
+        SoundSource { gain, ..SoundSource::new(clip) }.check()?;
+        // With no device, nothing would ever take it away.
+        if !matches!(self.output, Output::Silent) {
+            let mix = Mix { gains: Vec2::splat(gain), mono: false, speed: 1.0, looping: false };
+            self.loose.push(self.start(clip, self.mastered(mix))?);
+        }
+        self.forget_loose()
+    }
+
+    /// Fills `out` with the next left and right samples, if it is [`offline`](Self::offline), and
+    /// otherwise with silence. It waits for streams, so the result is the same on each run.
+    pub fn mix(&mut self, out: &mut [Vec2]) {
+        match self.output {
+            Output::Offline => self.mixer().mix(out, true),
+            Output::Device(_) | Output::Silent => out.fill(Vec2::ZERO),
+        }
+    }
+
+    fn mastered(&self, mix: Mix) -> Mix {
+        let gains = mix.gains * self.gain;
+        Mix { gains: if gains.is_finite() { gains } else { Vec2::ZERO }, ..mix }
+    }
+
+    fn start(&self, clip: &Clip, mix: Mix) -> Result<Handle> {
+        let (voice, handle) = Voice::new(clip, mix)?;
+        // The receiver is in the mixer, which lives as long as this.
+        let _ = self.arrivals.send(voice);
+        Ok(handle)
+    }
+
+    fn forget_loose(&mut self) -> Result<()> {
+        let mut error = None;
+        self.loose
+            .retain(|it| it.outcome().map(|end| error = error.take().or(end.err())).is_none());
+        error.map_or(Ok(()), Err)
+    }
+
+    fn mixer(&self) -> MutexGuard<'_, Mixer> {
+        self.mixer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
