@@ -127,6 +127,11 @@ impl Clip {
         Arc::as_ptr(&self.0).addr()
     }
 
+    /// Whether it has a clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     pub(super) fn samples(&self) -> Option<&Arc<[Stereo]>> {
         self.0.samples.as_ref()
     }
