@@ -3,7 +3,7 @@
 use anyhow::Result;
 use vck::prelude::*;
 
-use super::{ObjectKind, SceneView, Stage, StageKind, StagePipeline, StageShaders, lighting::made};
+use super::{ObjectKind, SceneView, Stage, StageKind, StagePipeline, StageShaders, lazy::made};
 use crate::{
     particles::{self, Emitter, Particles, PlacedEmitter},
     scene::{Entity, Scene},
