@@ -183,13 +183,17 @@ impl Drawer {
         Ok(())
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>) -> Result<()> {
+    pub fn view_projection(&self) -> Mat4 {
+        self.projection * self.view
+    }
+
+    pub fn draw(&self, pass: &mut Pass<'_>, view_projection: Mat4) -> Result<()> {
         if self.textures.is_empty() {
             return Ok(());
         }
         let height = pass.size().y as f32;
         pass.set("quads", &self.quads).push(&Camera {
-            view_projection: self.projection * self.view,
+            view_projection,
             right: self.view.row(0).truncate(),
             pixel: 2.0 / (self.projection.y_axis.y.abs() * height),
             up: self.view.row(1).truncate(),

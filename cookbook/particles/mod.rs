@@ -203,13 +203,15 @@ impl Particles {
     /// Draws what the last cull listed, after solid objects. It tests depth, and writes none.
     pub fn draw(&mut self, pass: &mut Pass<'_>) -> Result<()> {
         self.drawer.bind(pass)?;
-        self.drawer.draw(pass)
+        self.drawer.draw(pass, self.drawer.view_projection())
     }
 
     /// As [`draw`](Self::draw), with a pipeline of yours that is bound already. Build it from
     /// [`VERTEX`], a fragment shader that includes [`GLSL`], and `blend::PREMULTIPLIED`.
-    pub fn draw_bound(&self, pass: &mut Pass<'_>) -> Result<()> {
-        self.drawer.draw(pass)
+    ///
+    /// `view_projection` is that of the cull, or a mirror's, which then shows the same quads.
+    pub fn draw_bound(&self, pass: &mut Pass<'_>, view_projection: Mat4) -> Result<()> {
+        self.drawer.draw(pass, view_projection)
     }
 }
 

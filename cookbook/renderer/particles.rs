@@ -47,7 +47,7 @@ impl ObjectKind for Emitters {
                 if stage.kind() == StageKind::Transparent && !particles.is_empty() =>
             {
                 pipeline.bind(pass, stage)?;
-                particles.draw_bound(pass)
+                particles.draw_bound(pass, stage.view_projection())
             }
             _ => Ok(()),
         }
