@@ -8,6 +8,7 @@ use vck_cookbook::{
     post::ToneMap,
     renderer::Renderer,
     scene::{Camera, Projection, Scene, Transform},
+    water::Water,
 };
 use vck_harness::assert_pixel;
 
@@ -71,6 +72,27 @@ fn they_step_with_the_scene_and_go_with_it_or_their_entity() -> Result<()> {
             scene.despawn(entity);
             assert_pixel(&draw(&gpu, &mut renderer, &mut scene)?, [32, 32], [0; 3], 0);
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn water_reflects_them() -> Result<()> {
+    let (gpu, mut scene) = (vck_harness::gpu()?, dark_scene());
+    let lens =
+        Camera { projection: Projection::Perspective(2.0 * 0.4f32.atan()), ..Camera::default() };
+    let camera = scene.spawn(Transform::at(vec3(0.0, 2.0, 10.0)), (lens,));
+    scene.set_camera(camera)?;
+    scene.spawn(Transform::IDENTITY, (Water { ripples: 0.0, ..Water::new(Vec2::splat(100.0)) },));
+    let red = square(&gpu, vec4(1.0, 0.0, 0.0, 1.0), Blend::Additive)?;
+    scene.spawn(Transform::at(vec3(0.0, 1.5, 0.0)), (red,));
+    scene.update(0.1, &Input::default());
+    // A unit is eight pixels there, so the particle's middle is on row 36 and its image's on 60.
+    let picture = draw(&gpu, &mut Renderer::new(&gpu)?, &mut scene)?;
+    // At that angle, Fresnel's term reflects 0.15.
+    for ([x, y], red) in [([32, 36], 255), ([32, 48], 0), ([32, 60], 38), ([8, 60], 0)] {
+        let found = picture.pixel(x, y)[0];
+        assert!(found.abs_diff(red) <= 4, "{found} at {x}, {y}");
     }
     Ok(())
 }
