@@ -9,7 +9,7 @@ const DIFFUSE_SIDE: u32 = 16;
 const RESPONSE_SIDE: u32 = 64;
 
 /// The samples for each texel of the mips between the mirror and the roughest.
-const SAMPLES: [u32; 4] = [32, 128, 512, 1024];
+const SAMPLES: [u32; 4] = [64, 192, 384, 512];
 const LAST_MIP: u32 = SAMPLES.len() as u32 + 1;
 
 /// A prefiltered sky, of about 4 MB. Clones are cheap and share it.

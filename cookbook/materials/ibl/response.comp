@@ -1,7 +1,7 @@
 #version 460
 // What a GGX surface reflects of an even sky, as f0 * x + y. Across is the square root of the
 // cosine of the view angle, which gives grazing angles more texels, and down is roughness.
-#include "ggx.glsl"
+#include "spiral.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0, rgba16f) uniform writeonly image2D response;
@@ -14,7 +14,8 @@ void main() {
     vec3 view = vec3(sqrt(1.0 - facing * facing), 0.0, facing);
     vec2 sum = vec2(0.0);
     for (uint index = 0u; index < SAMPLES; index++) {
-        vec3 facet = ggx_normal(index, SAMPLES, alpha);
+        // Spread as GGX spreads them.
+        vec3 facet = spiral_facet(index, alpha * sqrt((index + 0.5) / (SAMPLES - index - 0.5)));
         vec2 cosines = vec2(facing, reflect(-view, facet).z);
         if (cosines.y <= 0.0) continue;
         // Height-correlated Smith shadowing, over the density of the sample.

@@ -1,7 +1,7 @@
 #version 460
 // The sky as a rough surface reflects it, seen head on.
 #include "filter.glsl"
-#include "ggx.glsl"
+#include "spiral.glsl"
 
 layout(push_constant) uniform Lobe {
     float roughness;
@@ -12,17 +12,21 @@ vec3 filtered(vec3 normal) {
     vec3 tangent = normalize(cross(abs(normal.y) < 0.999 ? vec3(0, 1, 0) : vec3(1, 0, 0), normal));
     mat3 frame = mat3(tangent, cross(normal, tangent), normal);
     float alpha = roughness * roughness, side = textureSize(sky, 0).x;
+
+    // A sun shows far out in the lobe's tail, where GGX's own spread would put almost no samples.
+    // So each doubling of alpha² + slope² gets as many, up to the slope that reflects to the horizon.
+    float growth = log(1.0 + 1.0 / (alpha * alpha)) / samples;
     vec4 sum = vec4(0.0);
     for (uint index = 0u; index < samples; index++) {
-        vec3 facet = ggx_normal(index, samples, alpha);
+        float thinning = exp(growth * (index + 0.5));
+        vec3 facet = spiral_facet(index, alpha * sqrt(thinning - 1.0));
         vec3 light = reflect(vec3(0.0, 0.0, -1.0), facet);
-        if (light.z <= 0.0) break;
 
-        // Each sample reads the mip whose texels are as wide as the gaps between samples, and a
-        // little more. A sun then reaches every texel that it should, not a few as bright specks.
-        float spread = mix(1.0, alpha * alpha, facet.z * facet.z) / alpha;
-        float mip = log2(spread * side * sqrt(6.0 / samples)) + 0.25;
-        sum += light.z * vec4(textureLod(sky, frame * light, mip).rgb, 1.0);
+        // Each sample reads the mip whose texels are as wide as the gaps between samples. A sun then
+        // reaches every texel that it should, and not just a few as bright specks.
+        float gap = alpha * facet.z * facet.z * sqrt(6.0 * growth * thinning);
+        vec3 color = textureLod(sky, frame * light, log2(gap * side) + 0.25).rgb;
+        sum += light.z / thinning * vec4(color, 1.0);
     }
     return sum.rgb / sum.w;
 }
