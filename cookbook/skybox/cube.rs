@@ -31,14 +31,13 @@ pub fn from_faces(gpu: &Gpu, faces: &[Picture; 6]) -> Result<Image> {
     Ok(Image::with_data(gpu, info, &pixels)?.named("sky"))
 }
 
-/// A cube from a panorama of linear RGB or RGBA pixels, in rows from the top. The middle of the
+/// A cube from a panorama of linear colours, in rows from the top. The middle of the
 /// panorama faces −Z. Colours are dimmed to 65,408 at most, to fit half floats. Waits for the GPU.
-pub fn from_equirectangular<const N: usize>(
+pub fn from_equirectangular(
     gpu: &Gpu,
     size: UVec2,
-    pixels: &[[f32; N]],
+    pixels: &[impl Copy + Into<[f32; 3]>],
 ) -> Result<Image> {
-    const { assert!(N >= 3, "a pixel needs red, green and blue") };
     let (UVec2 { x: width, y: height }, most) = (size, gpu.limits().max_image_dimension2_d);
     ensure!(
         size.min_element() > 0 && size.max_element() <= most,
@@ -49,7 +48,7 @@ pub fn from_equirectangular<const N: usize>(
         "a panorama of {width}×{height} cannot have {} pixels",
         pixels.len()
     );
-    let packed: Vec<u32> = pixels.iter().map(|it| shared_exponent([it[0], it[1], it[2]])).collect();
+    let packed: Vec<u32> = pixels.iter().map(|&it| shared_exponent(it.into())).collect();
     let info = ImageInfo::new(size, vk::Format::E5B9G9R9_UFLOAT_PACK32);
     let panorama = Image::with_data(gpu, info, &packed)?;
     let address = [vk::SamplerAddressMode::REPEAT, vk::SamplerAddressMode::CLAMP_TO_EDGE];
