@@ -9,7 +9,6 @@ layout(push_constant) uniform Parameters {
     float threshold;
 };
 layout(binding = 0) uniform sampler2D source;
-layout(binding = 1) uniform sampler2D glow;
 
 // The scene after exposure, and always finite: one NaN would spread over the picture in a blur.
 vec3 exposed(vec2 uv) {
@@ -23,11 +22,3 @@ vec3 bright(vec3 color) {
     float peak = max(color.r, max(color.g, color.b));
     return color * (clamp(peak - threshold, 0.0, CEILING) / max(peak, 1e-6));
 }
-
-// --8<-- [start:develop]
-vec3 develop(vec2 uv) {
-    vec3 color = exposed(uv);
-    if (intensity > 0.0) color += intensity * (textureLod(glow, uv, 0.0).rgb - bright(color));
-    return tone_map(color, curve);
-}
-// --8<-- [end:develop]

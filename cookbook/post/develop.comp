@@ -1,6 +1,6 @@
 #version 460
 // The tone-mapped picture for FXAA, with brightness as the eye sees it in alpha.
-#include "common.glsl"
+#include "develop.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 2, rgba16f) uniform writeonly image2D developed;

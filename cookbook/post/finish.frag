@@ -1,5 +1,5 @@
 #version 460
-#include "common.glsl"
+#include "develop.glsl"
 #include "fxaa.glsl"
 
 layout(constant_id = 0) const bool FXAA = false;
