@@ -141,6 +141,7 @@ impl Picture {
             self.size == expected.size,
             "{self:?} is not the size of the expected {expected:?}"
         );
+        ensure!(self.pixels.len() == expected.pixels.len(), "a picture lacks some of its pixels");
         let differing = self.differences(expected).filter(|&off| off > tolerance.channel).count();
         let allowed = (self.pixels.len() as f32 * tolerance.share) as usize;
         ensure!(
@@ -159,6 +160,8 @@ impl Picture {
     pub fn check_golden(&self, path: impl AsRef<Path>, tolerance: Tolerance) -> Result<()> {
         let path = path.as_ref();
         let (new, diff) = (path.with_extension("new.png"), path.with_extension("diff.png"));
+        // What an earlier failure left would mislead.
+        let _ = (fs::remove_file(&new), fs::remove_file(&diff));
         let outcome = Self::load(path).and_then(|golden| {
             let outcome = self.compare(&golden, tolerance);
             if outcome.is_err() && self.size == golden.size {

@@ -4,6 +4,7 @@
 //! platform, and needs no thread.
 
 use std::{
+    borrow::Cow,
     cell::RefCell,
     fs,
     path::{Path, PathBuf},
@@ -15,7 +16,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
 use super::{Shared, build::Description};
-use crate::Gpu;
+use crate::{EmbeddedFile, Gpu};
 
 const POLL_PERIOD: Duration = Duration::from_millis(100);
 
@@ -31,19 +32,45 @@ fn stamp(path: &Path) -> Stamp {
 pub(crate) struct Watched {
     /// Embedded files are read from where they were embedded from.
     pub from_disk: bool,
+    /// Those that are not there, as in a program that was moved, and keep their embedded text.
+    absent: Vec<PathBuf>,
     files: Option<RefCell<Vec<(PathBuf, Stamp)>>>,
 }
 
 impl Watched {
     pub(super) fn new(watch: bool, from_disk: bool) -> Self {
-        Self { from_disk, files: watch.then(RefCell::default) }
+        Self { from_disk, absent: Vec::new(), files: watch.then(RefCell::default) }
     }
 
-    pub fn note(&self, path: &Path) {
+    /// The contents of an embedded file, from the program or from disk.
+    pub fn embedded(&self, file: &EmbeddedFile) -> Result<Cow<'static, [u8]>> {
+        let path = Path::new(file.path);
+        Ok(if self.is_embedded(path) { file.bytes.into() } else { self.read(path)?.into() })
+    }
+
+    pub fn is_embedded(&self, path: &Path) -> bool {
+        !self.from_disk || self.absent.iter().any(|absent| absent == path)
+    }
+
+    /// Watches an embedded file. An edit made since the program was built counts as a change.
+    pub fn note_embedded(&self, file: &EmbeddedFile) {
+        let path = Path::new(file.path);
+        self.note_with(path, || {
+            let stamp = stamp(path);
+            let edited = !self.from_disk && fs::read(path).is_ok_and(|now| now != file.bytes);
+            if edited { Some((SystemTime::UNIX_EPOCH, u64::MAX)) } else { stamp }
+        });
+    }
+
+    fn note(&self, path: &Path) {
+        self.note_with(path, || stamp(path));
+    }
+
+    fn note_with(&self, path: &Path, stamp: impl FnOnce() -> Stamp) {
         if let Some(mut files) = self.files.as_ref().map(RefCell::borrow_mut)
             && !files.iter().any(|(known, _)| known == path)
         {
-            files.push((path.to_owned(), stamp(path)));
+            files.push((path.to_owned(), stamp()));
         }
     }
 
@@ -109,7 +136,10 @@ impl Shared {
         if files.iter().all(|(path, old)| stamp(path) == *old) {
             return Ok(());
         }
-        let watched = Watched::new(true, true);
+        // A file that has only just gone may be in the middle of a save.
+        let absent = files.iter().filter(|(path, old)| old.is_none() && stamp(path).is_none());
+        let absent = absent.map(|(path, _)| path.clone()).collect();
+        let watched = Watched { absent, ..Watched::new(true, true) };
         // A build that fails early does not reach every file.
         files.iter().for_each(|(path, _)| watched.note(path));
         let built = description.build(gpu, &watched);

@@ -1,8 +1,8 @@
 //! Compiling GLSL with shaderc, through the cache.
 
-use std::{hash::Hash, path::Path};
+use std::{cell::Cell, hash::Hash, path::Path};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use ash::vk::ShaderStageFlags as Stage;
 use shaderc::{
     CompileOptions, Compiler, EnvVersion, IncludeType, ResolvedInclude, ShaderKind, TargetEnv,
@@ -28,6 +28,7 @@ impl Shader {
             return spirv(&cached);
         }
         let _span = gpu.span("compile GLSL");
+        let quoted_failure = Cell::new(None);
         let mut options = CompileOptions::new()?;
         // Not optimised: that would strip the names that reflection needs, and drivers do it anyway.
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
@@ -35,7 +36,13 @@ impl Shader {
             options.add_macro_definition(name, Some(value));
         }
         options.set_include_callback(|name, kind, includer, depth| {
-            self.resolve(name, kind, includer, depth, watched).map_err(|error| format!("{error:#}"))
+            // After `"name"` fails, the compiler tries `<name>`. The first failure is the cause.
+            let first = quoted_failure.take().filter(|_| kind == IncludeType::Standard);
+            self.resolve(name, kind, includer, depth, watched).map_err(|error| {
+                let message = first.unwrap_or_else(|| format!("{error:#}"));
+                quoted_failure.set((kind == IncludeType::Relative).then(|| message.clone()));
+                message
+            })
         });
         let kind = match stage {
             Stage::VERTEX => ShaderKind::Vertex,
@@ -43,6 +50,13 @@ impl Shader {
             _ => ShaderKind::Compute,
         };
         let root = text(self.source.path(), bytes)?;
+        // Without one, as in a file that is half saved, glslang prints all its built-ins to stdout.
+        let is_version = |rest: &str| rest.trim_start().starts_with("version");
+        ensure!(
+            root.content.split('#').skip(1).any(is_version),
+            "{}:1: a shader must start with `#version 460`",
+            root.resolved_name
+        );
         let compiled = Compiler::new()?.compile_into_spirv(
             &root.content,
             kind,
@@ -108,18 +122,17 @@ impl Shader {
             return text(library.path(), &library.read(watched)?);
         }
         let includer = Path::new(includer);
-        if !watched.from_disk {
-            for files in self.sources().map(Source::embedded) {
-                if let Some(file) = files.iter().find(|file| Path::new(file.path) == includer) {
-                    let found = file.includes.iter().find(|(literal, _)| *literal == name);
-                    let found = &files[found
-                        .with_context(|| {
-                            format!("{name} was not there when the program was built")
-                        })?
-                        .1];
-                    return text(Path::new(found.path), found.bytes);
-                }
+        for files in self.sources().map(Source::embedded) {
+            let Some(file) = files.iter().find(|file| Path::new(file.path) == includer) else {
+                continue;
+            };
+            if let Some(&(_, index)) = file.includes.iter().find(|(literal, _)| *literal == name) {
+                return text(Path::new(files[index].path), &watched.embedded(&files[index])?);
             }
+            ensure!(
+                !watched.is_embedded(includer),
+                "{name} was not there when the program was built"
+            );
         }
         let in_memory =
             |source: &Source| matches!(source, Source::Memory(..)) && source.path() == includer;

@@ -6,6 +6,7 @@ pub(crate) mod reflect;
 
 use std::{
     borrow::Cow,
+    collections::HashSet,
     fmt::Display,
     io::Cursor,
     path::{Path, PathBuf},
@@ -65,7 +66,7 @@ impl Source {
 
     fn read(&self, watched: &Watched) -> Result<Cow<'_, [u8]>> {
         match self {
-            Self::Embedded([first, ..]) if !watched.from_disk => Ok(first.bytes.into()),
+            Self::Embedded([first, ..]) => watched.embedded(first),
             Self::Memory(_, bytes) => Ok(bytes[..].into()),
             _ => Ok(watched.read(self.path())?.into()),
         }
@@ -128,7 +129,7 @@ impl Shader {
         };
         ensure!(named == stage, "{} is given as the {stage:?} shader", self.name());
         for file in self.sources().flat_map(Source::embedded) {
-            watched.note(Path::new(file.path));
+            watched.note_embedded(file);
         }
         let bytes = self.source.read(watched)?;
         if extension == Some("spv") || bytes.starts_with(&0x0723_0203_u32.to_le_bytes()) {
@@ -146,9 +147,29 @@ impl Shader {
     }
 }
 
+/// The words of a module that has not lost its end, which a driver would crash on.
 fn spirv(bytes: &[u8]) -> Result<Vec<u32>> {
-    const FUNCTION_END: u32 = 0x0001_0038;
+    const HEADER: usize = 5;
+    const ENTRY_POINT: u32 = 15;
+    const FUNCTION: u32 = 54;
+    const FUNCTION_END: u32 = 56;
+    const FUNCTION_CALL: u32 = 57;
+
     let words = ash::util::read_spv(&mut Cursor::new(bytes))?;
-    ensure!(words.last() == Some(&FUNCTION_END), "it is cut short");
+    let (mut defined, mut called, mut last) = (HashSet::new(), HashSet::new(), 0);
+    let mut rest = words.get(HEADER..).unwrap_or_default();
+    while let Some(&first) = rest.first() {
+        let split = rest.split_at_checked(first as usize >> 16).filter(|(it, _)| !it.is_empty());
+        let (instruction, after) = split.context("it is cut short")?;
+        (rest, last) = (after, first & 0xffff);
+        match (last, instruction) {
+            (FUNCTION, &[_, _, id, ..]) => _ = defined.insert(id),
+            (ENTRY_POINT, &[_, _, id, ..]) | (FUNCTION_CALL, &[_, _, _, id, ..]) => {
+                called.insert(id);
+            }
+            _ => {}
+        }
+    }
+    ensure!(last == FUNCTION_END && called.is_subset(&defined), "it is cut short");
     Ok(words)
 }
