@@ -1,0 +1,2 @@
+#include "../one.glsl"
+const uint SUM = ONE + 20;

@@ -1,0 +1,2 @@
+#include "one.glsl"
+const uint LIBRARY = 300 * ONE;

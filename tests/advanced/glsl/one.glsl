@@ -1,0 +1,3 @@
+#ifndef ONE
+#define ONE 1
+#endif
