@@ -1,0 +1,5 @@
+#include "wind.glsl"
+
+void vertex(inout MeshVertex v) {
+    blow(v);
+}
