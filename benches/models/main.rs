@@ -35,7 +35,8 @@ fn main() -> Result<()> {
     }
     if wants("crowd") {
         let (gpu, fox) = (Gpu::headless()?, models::load(corpus.join("Fox/glTF-Binary/Fox.glb"))?);
-        for count in [100, 1_000, 10_000] {
+        // The largest still fits in 128 MiB, the most that every GPU can bind.
+        for count in [100, 1_000, 5_000] {
             crowd(&gpu, &fox, count)?;
         }
     }
