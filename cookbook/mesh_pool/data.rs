@@ -101,17 +101,6 @@ impl MeshData {
         for (name, len) in lengths {
             ensure!(len == 0 || len == count, "a mesh of {count} positions has {len} {name}");
         }
-        ensure!(
-            indices.len().is_multiple_of(topology as usize),
-            "{} indices do not make whole {topology:?}",
-            indices.len()
-        );
-        if let Some(at) = indices.iter().position(|&index| index as usize >= count) {
-            bail!("index {at} is {}, but there are {count} vertices", indices[at]);
-        }
-        if let Some(at) = positions.iter().position(|position| !position.is_finite()) {
-            bail!("position {at} is {}", positions[at]);
-        }
 
         let vertices = || (0..count).into_par_iter().with_min_len(1 << 14);
         let frames = vertices().map(|at| {
@@ -128,22 +117,44 @@ impl MeshData {
                 color: [g << 16 | r, a << 16 | b],
             }
         });
+        let has = Has {
+            normals: !normals.is_empty(),
+            tangents: !tangents.is_empty(),
+            colors: !colors.is_empty(),
+        };
+        let (frames, paints) = (frames.collect(), paints.collect());
+        Self::from_packed(positions.to_vec(), frames, paints, indices.to_vec(), topology, has)
+    }
+
+    /// Checks a mesh that is already packed, such as one read back from another.
+    pub fn from_packed(
+        positions: Vec<Vec3>,
+        frames: Vec<[u32; 2]>,
+        paints: Vec<PoolPaint>,
+        indices: Vec<u32>,
+        topology: Topology,
+        has: Has,
+    ) -> Result<Self> {
+        let count = positions.len();
+        for (name, len) in [("frames", frames.len()), ("paints", paints.len())] {
+            ensure!(len == count, "a mesh of {count} positions has {len} {name}");
+        }
+        ensure!(
+            indices.len().is_multiple_of(topology as usize),
+            "{} indices do not make whole {topology:?}",
+            indices.len()
+        );
+        if let Some(at) = indices.iter().position(|&index| index as usize >= count) {
+            bail!("index {at} is {}, but there are {count} vertices", indices[at]);
+        }
+        if let Some(at) = positions.iter().position(|position| !position.is_finite()) {
+            bail!("position {at} is {}", positions[at]);
+        }
         let first = positions.first().copied().unwrap_or_default();
         let (min, max) =
             positions.iter().fold((first, first), |(min, max), &at| (min.min(at), max.max(at)));
-        Ok(Self(Arc::new(Packed {
-            positions: positions.to_vec(),
-            frames: frames.collect(),
-            paints: paints.collect(),
-            indices: indices.to_vec(),
-            topology,
-            has: Has {
-                normals: !normals.is_empty(),
-                tangents: !tangents.is_empty(),
-                colors: !colors.is_empty(),
-            },
-            bounds: Aabb { min, max },
-        })))
+        let bounds = Aabb { min, max };
+        Ok(Self(Arc::new(Packed { positions, frames, paints, indices, topology, has, bounds })))
     }
 
     /// Packs triangles with the kit's vertex, such as one of its [`shapes`].
@@ -162,6 +173,11 @@ impl MeshData {
     /// A number that no other mesh has while this one lives.
     pub fn key(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    /// Whether it has a clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
     }
 
     /// Where each vertex is.
