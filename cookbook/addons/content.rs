@@ -1,0 +1,239 @@
+//! Loading items on first use, and sharing them.
+//!
+//! What is made from an item is cached under the item's name. Where an item makes several things,
+//! each has a facet after that: `forest:mesh/pine#0`, `forest:texture/bark#linear`.
+
+use std::{
+    path::Path,
+    sync::{Arc, MutexGuard, PoisonError},
+};
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashMap;
+use vck::{Picture, prelude::*};
+
+use super::{
+    Addon, Addons, Id, Item, Kind, Lookup, Object,
+    asset::{Asset, Cache, Shared, Sort},
+    mesh, object, shader,
+    stored::{Finder, Reference, Stored, StoredMaterial},
+    text,
+};
+use crate::{
+    materials::{Material, MaterialShader},
+    models::Loader,
+    scene::{MeshInstance, Part},
+    sound::Clip,
+    terrain::Heightmap,
+};
+
+// The facets of a texture.
+pub(super) const LINEAR: &str = "#linear";
+const PICTURE: &str = "#picture";
+const HEIGHTS: &str = "#heights";
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    cache: Cache,
+    /// How many parts each mesh that was ever loaded has.
+    parts: FxHashMap<Id, usize>,
+}
+
+/// Finds what a definition mentions, among what its addon may use.
+#[derive(Clone, Copy)]
+pub(super) struct Within<'a> {
+    pub addons: &'a Addons,
+    pub addon: &'a Addon,
+}
+
+impl Finder for Within<'_> {
+    fn find(&mut self, reference: Reference, sort: Sort) -> Result<Asset> {
+        let kind = match sort {
+            Sort::Mesh => Kind::Mesh,
+            Sort::Material => Kind::Material,
+            Sort::Image | Sort::Picture | Sort::Heightmap => Kind::Texture,
+            Sort::Shader => Kind::Shader,
+            Sort::Sound => Kind::Sound,
+            Sort::Object => Kind::Object,
+        };
+        let Reference::Name(name) = reference else { bail!("a {kind} needs a name, in quotes") };
+        let name = self.addon.qualify(kind, &name)?;
+        // Types mention each other in one direction only, so this check also rules out cycles.
+        self.addons.item_of(kind, item_name(&name).into())?;
+        self.addons.asset(&name)
+    }
+}
+
+fn item_name(name: &str) -> &str {
+    name.split_once('#').map_or(name, |(item, _)| item)
+}
+
+impl Addons {
+    /// A mesh with its materials, as a component. All nodes of its file's scene are in it, at rest.
+    pub fn mesh<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<MeshInstance> {
+        let item = self.item_of(Kind::Mesh, item.into())?;
+        let count = self.loaded().parts.get(&item.id).copied();
+        let cached = |index| {
+            let [mesh, material] = part_names(item, index).map(|it| self.loaded().cache.get(&it));
+            let (mesh, material) = (Shared::from_asset(mesh?), Shared::from_asset(material?));
+            Some(Part { mesh: mesh.ok()?, material: material.ok()? })
+        };
+        match count.and_then(|count| (0..count).map(cached).collect()) {
+            Some(parts) => Ok(MeshInstance::of(parts)),
+            None => self.load_mesh(item).with_context(|| format!("loading `{}`", item.name)),
+        }
+    }
+
+    /// An sRGB image with mips, for colours.
+    pub fn texture<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Image> {
+        self.typed(Kind::Texture, item.into(), "")
+    }
+
+    /// A linear image with mips, for normals, roughness and other data.
+    pub fn linear_texture<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Image> {
+        self.typed(Kind::Texture, item.into(), LINEAR)
+    }
+
+    /// A texture's pixels on the CPU, as a terrain's layers take them.
+    pub fn picture<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Arc<Picture>> {
+        self.typed(Kind::Texture, item.into(), PICTURE)
+    }
+
+    /// A texture as the heights of a terrain.
+    pub fn heightmap<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Heightmap> {
+        self.typed(Kind::Texture, item.into(), HEIGHTS)
+    }
+
+    /// A material. An edit shows on all that use it.
+    pub fn material<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Material> {
+        self.typed(Kind::Material, item.into(), "")
+    }
+
+    /// A shader for materials.
+    pub fn shader<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<MaterialShader> {
+        self.typed(Kind::Shader, item.into(), "")
+    }
+
+    /// A sound.
+    pub fn sound<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Clip> {
+        self.typed(Kind::Sound, item.into(), "")
+    }
+
+    /// The definition of an object.
+    pub fn object<'a>(&self, item: impl Into<Lookup<'a>>) -> Result<Object> {
+        self.typed(Kind::Object, item.into(), "")
+    }
+
+    /// Frees what was loaded and is no longer used. Call it after deleting things, or each frame.
+    pub fn tidy(&self) {
+        self.loaded().cache.tidy();
+    }
+
+    /// How many meshes, materials, images, shaders, sounds and objects it holds.
+    pub fn loaded_count(&self) -> usize {
+        self.loaded().cache.len()
+    }
+
+    /// Makes the next use of each edited material load it anew. What has it keeps the edit.
+    pub fn forget_edits(&self) {
+        self.loaded().cache.retain(|asset| !asset.is_edited());
+    }
+
+    /// The name of something that came from an addon.
+    #[allow(dead_code, reason = "only `saving` asks, and it may not have been copied")]
+    pub(crate) fn name_of(&self, asset: &Asset) -> Option<Arc<str>> {
+        self.loaded().cache.name(asset)
+    }
+
+    /// What has a name, which may end in a facet.
+    pub(crate) fn asset(&self, name: &str) -> Result<Asset> {
+        if let Some(asset) = self.loaded().cache.get(name) {
+            return Ok(asset);
+        }
+        let (addon, item) = self.locate(item_name(name).into())?;
+        self.load(addon, item, name).with_context(|| format!("loading `{name}`"))
+    }
+
+    fn typed<T: Shared>(&self, kind: Kind, item: Lookup<'_>, facet: &str) -> Result<T> {
+        T::from_asset(self.asset(&format!("{}{facet}", self.item_of(kind, item)?.name))?)
+    }
+
+    /// The lock is never held during a load. Of two threads that load one thing, the first wins.
+    fn loaded(&self) -> MutexGuard<'_, Loaded> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn keep<T: Shared>(&self, name: &str, value: &T) -> Result<T> {
+        T::from_asset(self.loaded().cache.insert(name, value.to_asset()))
+    }
+
+    fn load(&self, addon: &Addon, item: &Item, name: &str) -> Result<Asset> {
+        let (file, within) = (item.file()?, &mut Within { addons: self, addon });
+        // What is made is held until it has been looked up, in case another thread tidies.
+        let lookup = || self.loaded().cache.get(name).context("the item has no such part");
+        let made = match item.kind {
+            Kind::Mesh => return self.load_mesh(item).and_then(|_held| lookup()),
+            Kind::Texture => {
+                let made = self.load_texture(addon, file, &name[item.name.len()..])?;
+                return Ok(self.loaded().cache.insert(name, made));
+            }
+            Kind::Material => {
+                let stored: StoredMaterial = text::from_toml(&addon.pack()?.read_text(file)?)?;
+                let material = Material::new(stored.for_item(&item.name).restore(within)?);
+                shader::try_out(self, &material)?;
+                material.to_asset()
+            }
+            Kind::Shader => shader::load(addon, file)?.to_asset(),
+            Kind::Sound => Clip::from_bytes(file, addon.pack()?.read(file)?)?.to_asset(),
+            Kind::Object => object::load(within, item)?.to_asset(),
+            Kind::Map => bail!("a map is loaded by the `saving` recipe"),
+        };
+        let _held = self.loaded().cache.insert(&item.name, made);
+        lookup()
+    }
+
+    fn load_mesh(&self, item: &Item) -> Result<MeshInstance> {
+        let (addon, _) = self.locate(item.id.into())?;
+        let parts = mesh::load(self, addon, item.file()?)?;
+        self.loaded().parts.insert(item.id, parts.len());
+        let kept = parts.iter().enumerate().map(|(index, part)| {
+            let [mesh, material] = part_names(item, index);
+            let mesh = self.keep(&mesh, &part.mesh)?;
+            Ok(Part { mesh, material: self.keep(&material, &part.material)? })
+        });
+        Ok(MeshInstance::of(kept.collect::<Result<_>>()?))
+    }
+
+    fn load_texture(&self, addon: &Addon, file: &str, facet: &str) -> Result<Asset> {
+        let loader = addon.loader()?;
+        let image = |format: vk::Format| {
+            let (gpu, Picture { size, pixels }) = (self.gpu()?, loader.picture(file)?);
+            let image = Image::with_data(gpu, ImageInfo::new(size, format).all_mips(), &pixels)?;
+            Ok(Asset::Image(image.named(file)))
+        };
+        match facet {
+            "" => image(vk::Format::R8G8B8A8_SRGB),
+            LINEAR => image(vk::Format::R8G8B8A8_UNORM),
+            PICTURE => Ok(Asset::Picture(Arc::new(loader.picture(file)?))),
+            HEIGHTS => {
+                let grey = loader.grey(file)?;
+                let samples = grey.pixels.iter().map(|&it| f32::from(it) / f32::from(u16::MAX));
+                Ok(Asset::Heightmap(Heightmap::new(grey.size, samples.collect())?))
+            }
+            _ => bail!("a texture has no `{facet}`"),
+        }
+    }
+}
+
+impl Addon {
+    /// A loader of models and images that can read this addon's files and no others.
+    pub fn loader(&self) -> Result<Loader> {
+        let pack = self.pack()?.clone();
+        Ok(Loader::with_files(move |path: &Path| pack.read(&path.to_string_lossy())))
+    }
+}
+
+/// The names of the mesh and the material of one part of an item.
+pub(super) fn part_names(item: &Item, index: usize) -> [String; 2] {
+    [format!("{}#{index}", item.name), format!("{}#material{index}", item.name)]
+}

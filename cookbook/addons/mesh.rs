@@ -1,0 +1,84 @@
+//! A model file as the parts of one entity.
+
+use std::slice;
+
+use anyhow::Result;
+use vck::prelude::*;
+
+use super::{Addon, Addons, limits, shapes::SHAPES};
+use crate::{
+    materials::{Material, MaterialInfo},
+    mesh_pool::MeshData,
+    models::{self, Model, Primitive, Topology},
+    renderer::Prefab,
+    scene::Part,
+};
+
+// A small file can place one large mesh many times, so these count what it comes to.
+const PARTS: u64 = 4096;
+const VERTICES_AND_INDICES: u64 = 1 << 26;
+
+pub(super) fn load(addons: &Addons, addon: &Addon, file: &str) -> Result<Vec<Part>> {
+    if let Some((_, shape)) = SHAPES.iter().find(|it| addon.path().is_none() && it.0 == file) {
+        let material = Material::new(MaterialInfo::default());
+        return Ok(vec![Part { mesh: MeshData::from_geometry(&shape())?, material }]);
+    }
+    let model = addon.loader()?.load(file)?;
+    let mesh = models::Mesh { name: file.to_owned(), primitives: flatten(&model)? };
+    let Model { materials, images, .. } = model;
+    let flat = Model { meshes: vec![mesh], materials, images, ..Model::default() };
+    Ok(Prefab::new(addons.gpu()?, &flat)?.meshes().flatten().collect())
+}
+
+/// Each primitive that the default scene draws, moved to where it rests.
+fn flatten(model: &Model) -> Result<Vec<Primitive>> {
+    let (world, mut flat, mut size) = (model.world_matrices(), Vec::new(), 0);
+    for index in model.scene_nodes(model.default_scene) {
+        let node = &model.nodes[index];
+        let Some(mesh) = node.mesh.map(|mesh| &model.meshes[mesh]) else { continue };
+        let skin = node.skin.iter().flat_map(|&skin| model.skins[skin].matrices(&world));
+        let joints: Vec<Mat4> = skin.collect();
+        let instances = match &node.instances[..] {
+            [] => slice::from_ref(&Mat4::IDENTITY),
+            instances => instances,
+        };
+        for instance in instances {
+            for primitive in &mesh.primitives {
+                size += (primitive.positions.len() + primitive.indices.len()) as u64;
+                limits::check(size, VERTICES_AND_INDICES, "vertices and indices")?;
+                limits::check(flat.len() as u64 + 1, PARTS, "parts")?;
+                flat.push(placed(primitive, world[index] * instance, &joints, &node.weights));
+            }
+        }
+    }
+    Ok(flat)
+}
+
+fn placed(from: &Primitive, matrix: Mat4, joints: &[Mat4], weights: &[f32]) -> Primitive {
+    let mut to =
+        Primitive { joints: Vec::new(), weights: Vec::new(), targets: Vec::new(), ..from.clone() };
+    let mut mirrored = false;
+    for vertex in 0..from.positions.len() {
+        let matrix = match from.joints.get(vertex).filter(|_| !joints.is_empty()) {
+            Some(used) => (used.iter().zip(from.weights[vertex].to_array()))
+                .map(|(&joint, weight)| joints[usize::from(joint)] * weight)
+                .sum(),
+            None => matrix,
+        };
+        let linear @ Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(matrix);
+        let sign = 1f32.copysign(linear.determinant());
+        mirrored = sign < 0.0;
+        to.positions[vertex] = matrix.transform_point3(from.posed_position(vertex, &[], weights));
+        if let Some(normal) = to.normals.get_mut(vertex) {
+            let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+            *normal = (cofactors * *normal * sign).normalize_or(*normal);
+        }
+        if let Some(tangent) = to.tangents.get_mut(vertex) {
+            *tangent = (linear * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w * sign);
+        }
+    }
+    if mirrored && to.topology == Topology::Triangles {
+        to.indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+    }
+    to
+}

@@ -1,0 +1,94 @@
+//! An addon's GLSL, gathered into memory so that the compiler opens no file.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use vck::prelude::*;
+
+use super::{Addon, Addons, limits, pack::confine, text};
+use crate::{
+    materials::{Hooks, Material, MaterialShader},
+    renderer::Renderer,
+    scene::{Camera, MeshInstance, Scene, Transform},
+};
+
+/// How deep includes may nest.
+const DEPTH: u64 = 16;
+/// How many files one hook may be made of.
+const FILES: u64 = 64;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Definition {
+    vertex: Option<String>,
+    surface: Option<String>,
+    #[serde(default)]
+    reach: f32,
+}
+
+pub(super) fn load(addon: &Addon, file: &str) -> Result<MaterialShader> {
+    let Definition { vertex, surface, reach } = text::from_toml(&addon.pack()?.read_text(file)?)?;
+    ensure!(vertex.is_some() || surface.is_some(), "it has no `vertex` and no `surface`");
+    ensure!(reach >= 0.0 && reach.is_finite(), "`reach` cannot be {reach}");
+    let hook = |path: Option<String>| path.map(|it| gather(addon, beside(file, &it)?)).transpose();
+    Ok(MaterialShader::new(Hooks { vertex: hook(vertex)?, surface: hook(surface)?, reach }))
+}
+
+/// The path of what `file` names relative to itself.
+fn beside(file: &str, path: &str) -> Result<String> {
+    let folder = if path.starts_with(['/', '\\']) { None } else { file.rsplit_once('/') };
+    confine(&folder.map_or(path.to_owned(), |(folder, _)| format!("{folder}/{path}")))
+}
+
+/// A file and all that it includes, each as a library in memory. Each `#include "…"` is rewritten
+/// to name one. Any that is missed fails to compile, as a shader from memory has no folder.
+fn gather(addon: &Addon, first: String) -> Result<Shader> {
+    // Libraries go by file name alone, so the whole path is put in that.
+    let library = |path: &str| format!("{}~{}", addon.header().name, path.replace('/', "~"));
+    let mut seen = BTreeSet::from([first.clone()]);
+    let mut waiting = VecDeque::from([(first, 0)]);
+    let mut shaders = Vec::new();
+    while let Some((path, depth)) = waiting.pop_front() {
+        let mut rewrite = || {
+            limits::check(depth, DEPTH, "nested includes")?;
+            let mut source = String::new();
+            for line in text::decode(&addon.pack()?.read_text(&path)?)?.lines() {
+                if let Some((name, rest)) = quoted_include(line) {
+                    let included = beside(&path, name)?;
+                    source += &format!("#include <{}>{rest}", library(&included));
+                    if seen.insert(included.clone()) {
+                        limits::check(seen.len() as u64, FILES, "files in a shader")?;
+                        waiting.push_back((included, depth + 1));
+                    }
+                } else {
+                    source += line;
+                }
+                source.push('\n');
+            }
+            anyhow::Ok(source)
+        };
+        let source = rewrite().with_context(|| format!("in `{path}`"))?;
+        shaders.push(Shader::new(&library(&path), source));
+    }
+    shaders.into_iter().reduce(Shader::include).context("a shader has no file")
+}
+
+/// The name in a line like `#include "name"`, and what follows it.
+fn quoted_include(line: &str) -> Option<(&str, &str)> {
+    let directive = line.trim_start().strip_prefix('#')?.trim_start();
+    directive.strip_prefix("include")?.trim_start().strip_prefix('"')?.split_once('"')
+}
+
+/// Draws one pixel with a material that has a shader. GLSL that does not compile then fails the
+/// load of its own item, rather than every frame of the program.
+pub(super) fn try_out(addons: &Addons, material: &Material) -> Result<()> {
+    let (Some(gpu), true) = (&addons.gpu, material.info().shader.is_some()) else { return Ok(()) };
+    let mut scene = Scene::new();
+    scene.spawn(Transform::at(Vec3::Z * 2.0), (Camera::default(),));
+    let quad = addons.mesh("core:mesh/quad")?;
+    scene.spawn(Transform::IDENTITY, (MeshInstance::new(&quad.parts[0].mesh, material),));
+    let layout = TargetLayout::new([vk::Format::R8G8B8A8_SRGB]).depth(gpu.depth_format());
+    let (mut renderer, target) = (Renderer::new(gpu)?, Target::new(gpu, UVec2::ONE, layout)?);
+    gpu.run(|commands| renderer.draw_into(commands, &mut scene, &target))
+}
