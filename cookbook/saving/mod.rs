@@ -1,1 +1,135 @@
-//! Not written yet.
+//! Whole scenes to a readable file, and back.
+
+mod components;
+mod embedded;
+mod floats;
+mod read;
+mod record;
+mod report;
+mod resolve;
+mod write;
+
+use std::{
+    any::{TypeId, type_name},
+    fs,
+    path::Path,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::value::{RawValue, to_raw_value};
+
+pub use self::report::{Omission, Report};
+use self::{floats::Exact, record::FILE_BYTES};
+use crate::{
+    addons::{
+        Addons, Kind, Lookup,
+        asset::{Asset, Cache},
+        atomic,
+    },
+    materials::MaterialShader,
+    scene::{
+        Entity, Scene,
+        hecs::{Component, EntityBuilder},
+    },
+};
+
+/// What the names of registered shaders start with. No addon's can, as it has a capital.
+const PROGRAM: &str = "Program:shader/";
+
+type WriteComponent = fn(&Scene, Entity) -> serde_json::Result<Box<RawValue>>;
+type ReadComponent = fn(&RawValue, &mut EntityBuilder) -> serde_json::Result<()>;
+
+/// Saves and loads scenes. Keep one for the life of the program: it remembers what the stand-ins of
+/// a loaded scene stand for.
+#[derive(Default)]
+pub struct Saver {
+    /// None for a type that is ignored.
+    writers: FxHashMap<TypeId, Option<(String, WriteComponent)>>,
+    readers: FxHashMap<String, ReadComponent>,
+    shaders: Cache,
+    stand_ins: Mutex<Cache>,
+}
+
+impl Saver {
+    /// A saver of the cookbook's own components.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Saves a component of your own as well, under a name that files will keep. An [`Entity`] in
+    /// it means the same entity after a load. Fails if the name or the type is registered already.
+    pub fn register<T: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+    ) -> Result<()> {
+        ensure!(!self.readers.contains_key(name), "a component is already registered as `{name}`");
+        let kind = TypeId::of::<T>();
+        ensure!(!self.writers.contains_key(&kind), "{} is already registered", type_name::<T>());
+        let write: WriteComponent =
+            |scene, entity| to_raw_value(&Exact(&scene.get::<T>(entity).as_deref()));
+        let read: ReadComponent = |json, builder| {
+            serde_json::from_str(json.get()).map(|Exact::<T>(value)| _ = builder.add(value))
+        };
+        self.writers.insert(kind, Some((name.to_owned(), write)));
+        self.readers.insert(name.to_owned(), read);
+        Ok(())
+    }
+
+    /// Leaves a component of your own out of files, and out of reports.
+    pub fn ignore<T: Component>(&mut self) {
+        self.writers.insert(TypeId::of::<T>(), None);
+    }
+
+    /// Names a shader of your own, so that materials keep it through a save. Fails if the name or
+    /// the shader is registered already.
+    pub fn register_shader(&mut self, name: &str, shader: &MaterialShader) -> Result<()> {
+        let (whole, shader) = (format!("{PROGRAM}{name}"), Asset::Shader(shader.clone()));
+        let is_new = self.shaders.get(&whole).is_none() && self.shaders.name(&shader).is_none();
+        ensure!(is_new, "the shader `{name}` is already registered");
+        self.shaders.insert(&whole, shader);
+        Ok(())
+    }
+
+    /// Writes a scene to a file. If that fails or is killed, the file stays as it was. What came
+    /// from `addons` is written by name, and the rest whole; reading images back waits for the GPU.
+    pub fn save(&self, scene: &Scene, addons: &Addons, path: impl AsRef<Path>) -> Result<Report> {
+        let path = path.as_ref();
+        let report = atomic::replace(path, |file| write::scene(self, addons, scene, file))?;
+        Ok(report.logged(path.display()))
+    }
+
+    /// Reads a file into a new scene, so a failure harms no other.
+    pub fn load(&self, addons: &Addons, path: impl AsRef<Path>) -> Result<(Scene, Report)> {
+        let path = path.as_ref();
+        let read = || {
+            let about = fs::metadata(path)?;
+            ensure!(about.is_file(), "it is not a regular file");
+            ensure!(about.len() <= FILE_BYTES, "it is past the limit of {FILE_BYTES} bytes");
+            Ok(fs::read(path)?)
+        };
+        self.read(addons, &path.display().to_string(), read())
+    }
+
+    /// As [`load`](Self::load), for a map in an addon.
+    pub fn load_map<'a>(
+        &self,
+        addons: &Addons,
+        map: impl Into<Lookup<'a>>,
+    ) -> Result<(Scene, Report)> {
+        let item = addons.item_of(Kind::Map, map.into())?;
+        self.read(addons, &item.name, Ok(addons.bytes(item.id)?))
+    }
+
+    fn read(&self, addons: &Addons, name: &str, bytes: Result<Vec<u8>>) -> Result<(Scene, Report)> {
+        let loaded = bytes.and_then(|bytes| read::scene(self, addons, &bytes));
+        let (scene, report) = loaded.with_context(|| format!("loading {name}"))?;
+        Ok((scene, report.logged(name)))
+    }
+
+    fn stand_ins(&self) -> MutexGuard<'_, Cache> {
+        self.stand_ins.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

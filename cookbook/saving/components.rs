@@ -1,0 +1,168 @@
+//! The stored forms of the environment and of the components that only scenes hold.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use crate::{
+    addons::stored::{Finder, Namer, Reference, Stored, stored_as, stored_enum, stored_struct},
+    fog::FogSettings,
+    particles::{Blend, Burst, Emitter, ParticleTexture, Shape},
+    post::{Bloom, PostSettings, ToneMap},
+    scene::{Camera, Environment, MeshInstance, Parameters, Part, Projection, Sky, SkyImage},
+    shadows::{ShadowFilter, ShadowSettings},
+    skybox::{ProceduralSky, SkySettings},
+    terrain::{Layer, Pattern, Terrain},
+    water::Water,
+};
+
+stored_as! {
+    [f32; 2] = Range<f32>: |it: &Range<f32>| [it.start, it.end], |[start, end]: [f32; 2]| start..end;
+}
+
+impl Stored<ParticleTexture> for Reference {
+    fn store(ParticleTexture(image): &ParticleTexture, namer: &mut dyn Namer) -> Result<Self> {
+        Self::store(image, namer)
+    }
+
+    fn restore(self, finder: &mut dyn Finder) -> Result<ParticleTexture> {
+        self.restore(finder).map(ParticleTexture)
+    }
+}
+
+stored_enum! {
+    StoredProjection = Projection { Perspective(angle: f32), Orthographic(height: f32), }
+    StoredToneMap = ToneMap { None, Aces, Neutral, }
+    StoredShadowFilter = ShadowFilter { Sharp, Smooth, Soft, }
+    StoredSkyImage = SkyImage { Procedural(sky: StoredProceduralSky), Cube(image: Reference), }
+    StoredPattern = Pattern { Plain, Grass, Rock, Sand, }
+    StoredBlend = Blend { Additive, Alpha, }
+    StoredShape = Shape {
+        Point,
+        Sphere(radius: f32),
+        Box(extent: [f32; 3]),
+        Disc(radius: f32),
+        Ring(radius: f32),
+    }
+}
+
+stored_struct! {
+    StoredPart = Part { mesh: Reference, material: Reference, }
+    StoredInstance = MeshInstance { parts: Vec<StoredPart>, visible: bool, casts_shadows: bool, }
+    StoredParameters = Parameters { values: [[f32; 4]; 4], }
+    StoredCamera = Camera { projection: StoredProjection, near: f32, far: f32, }
+
+    StoredEnvironment = Environment {
+        background: [f32; 4],
+        ambient: [f32; 3],
+        sky: Option<StoredSky>,
+        fog: Option<StoredFog>,
+        shadows: StoredShadows,
+        post: StoredPost,
+    }
+
+    StoredSky = Sky {
+        image: StoredSkyImage,
+        next: Option<StoredSkyImage>,
+        settings: StoredSkySettings,
+        lighting: f32,
+        visible: bool,
+    }
+
+    StoredSkySettings = SkySettings { rotation: [f32; 4], intensity: f32, blend: f32, }
+
+    StoredProceduralSky = ProceduralSky {
+        to_sun: [f32; 3],
+        illuminance: f32,
+        clouds: f32,
+        ground: [f32; 3],
+    }
+
+    StoredFog = FogSettings {
+        color: [f32; 3],
+        density: f32,
+        start: f32,
+        height_density: f32,
+        height: f32,
+        thickness: f32,
+        horizon: f32,
+    }
+
+    StoredShadows = ShadowSettings {
+        cascades: u32,
+        size: u32,
+        distance: f32,
+        first_split: f32,
+        blend: f32,
+        spot_size: u32,
+        filter: StoredShadowFilter,
+        normal_bias: f32,
+    }
+
+    StoredPost = PostSettings {
+        exposure: f32,
+        tone_map: StoredToneMap,
+        bloom: Option<StoredBloom>,
+        fxaa: bool,
+        dither: bool,
+    }
+
+    StoredBloom = Bloom { intensity: f32, spread: f32, threshold: f32, }
+
+    StoredTerrain = Terrain {
+        heightmap: Reference,
+        size: [f32; 3],
+        layers: Vec<StoredLayer>,
+        detail: f32,
+        casts_shadows: bool,
+    }
+
+    StoredLayer = Layer {
+        color: [f32; 3],
+        pattern: StoredPattern,
+        picture: Option<Reference>,
+        tile: f32,
+        roughness: f32,
+        heights: [f32; 2],
+        slopes: [f32; 2],
+        height_fade: f32,
+        slope_fade: f32,
+    }
+
+    StoredWater = Water {
+        size: [f32; 2],
+        color: [f32; 3],
+        tint: [f32; 3],
+        clarity: f32,
+        ripples: f32,
+        wavelength: f32,
+        shore: f32,
+        foam: f32,
+        reflection_scale: f32,
+    }
+
+    StoredBurst = Burst { time: f32, count: u32, every: Option<f32>, }
+
+    StoredEmitter = Emitter {
+        emitting: bool,
+        rate: f32,
+        bursts: Vec<StoredBurst>,
+        shape: StoredShape,
+        lifetime: [f32; 2],
+        direction: [f32; 3],
+        spread: f32,
+        speed: [f32; 2],
+        gravity: [f32; 3],
+        drag: f32,
+        turbulence: f32,
+        turbulence_size: f32,
+        sizes: Vec<f32>,
+        size_variation: f32,
+        colors: Vec<[f32; 4]>,
+        spin: f32,
+        stretch: f32,
+        blend: StoredBlend,
+        texture: Option<Reference>,
+        seed: u32,
+    }
+}

@@ -1,0 +1,247 @@
+//! From lines to a new scene.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use vck::prelude::*;
+
+use super::{
+    Omission, Report, Saver,
+    floats::Exact,
+    record::{
+        BATCH, Custom, EntityRecord, FORMAT, Inherited, Kept, Preamble, Record, SceneRecord,
+        VERSION,
+    },
+    resolve::Resolver,
+};
+use crate::{
+    addons::{Addons, Object, asset::Shared, stored::Stored, text},
+    lights::Light,
+    particles::Emitter,
+    scene::{
+        Camera, CastsShadows, Entity, MeshInstance, Parameters, Scene, Transform,
+        hecs::{Component, EntityBuilder},
+    },
+    sound::SoundSource,
+    terrain::Terrain,
+    water::Water,
+};
+
+/// How many indices may be neither an entity's nor unborn, as after lines were deleted by hand.
+/// A scene takes memory for each index up to its highest.
+const SKIPPED: usize = 1 << 20;
+
+struct Reader<'a> {
+    saver: &'a Saver,
+    addons: &'a Addons,
+    resolver: Resolver<'a>,
+    scene: Scene,
+    builder: EntityBuilder,
+    /// What must wait until every entity is there.
+    camera: Option<Entity>,
+    unborn: Vec<Entity>,
+    children: FxHashMap<Entity, Vec<Entity>>,
+    last: Option<Entity>,
+    started: bool,
+    ended: bool,
+}
+
+pub(super) fn scene(saver: &Saver, addons: &Addons, bytes: &[u8]) -> Result<(Scene, Report)> {
+    let text = text::decode(bytes)?;
+    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty());
+    let preamble = lines.next().and_then(|(_, line)| serde_json::from_str::<Preamble>(line).ok());
+    let preamble = preamble.filter(|it| it.format == FORMAT).context("it is not a scene file")?;
+    text::check_version(preamble.version, VERSION)?;
+
+    let mut reader = Reader {
+        saver,
+        addons,
+        resolver: Resolver::new(saver, addons),
+        scene: Scene::new(),
+        builder: EntityBuilder::new(),
+        camera: None,
+        unborn: Vec::new(),
+        children: FxHashMap::default(),
+        last: None,
+        started: false,
+        ended: false,
+    };
+    let mut records = Vec::new();
+    loop {
+        let batch: Vec<(u64, &str)> = lines.by_ref().take(BATCH).collect();
+        if batch.is_empty() {
+            return reader.finish();
+        }
+        batch.par_iter().map(|&(number, line)| parse(number, line)).collect_into_vec(&mut records);
+        for ((number, _), record) in batch.iter().zip(records.drain(..)) {
+            reader.apply(record?).with_context(|| format!("line {number}"))?;
+        }
+    }
+}
+
+fn parse(number: u64, line: &str) -> Result<Record> {
+    let placed = |error: serde_json::Error| {
+        anyhow!("line {number}, column {}: {}", error.column(), cause(&error))
+    };
+    serde_json::from_str(line).map(|Exact(record)| record).map_err(placed)
+}
+
+/// The message without its place, which counts from the start of one value.
+fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+}
+
+impl Reader<'_> {
+    fn apply(&mut self, record: Record) -> Result<()> {
+        ensure!(!self.ended, "it follows the `end` line");
+        self.resolver.entity = None;
+        match record {
+            Record::Asset(number, embedded) => {
+                let asset = embedded.restore(self.addons, &mut self.resolver)?;
+                let old = self.resolver.embedded.insert(number, asset);
+                ensure!(old.is_none(), "there are two assets numbered {number}");
+            }
+            Record::Scene(record) => self.settings(*record)?,
+            Record::Entity(record) => self.entity(record)?,
+            Record::End {} => self.ended = true,
+        }
+        Ok(())
+    }
+
+    fn settings(&mut self, record: SceneRecord) -> Result<()> {
+        ensure!(!self.started, "there can be one `scene` line, before all entities");
+        let SceneRecord { time, camera, environment, materials, unborn } = record;
+        (self.started, self.camera, self.unborn) = (true, camera, unborn);
+        self.scene.set_time(time);
+        self.scene.environment = environment.restore(&mut self.resolver)?;
+        for (name, material) in materials {
+            self.scene.materials.insert(name, material.restore(&mut self.resolver)?);
+        }
+        Ok(())
+    }
+
+    fn check_index(&self, entity: Entity) -> Result<()> {
+        let (index, used) = (entity.id() as usize, self.scene.len() + self.unborn.len());
+        ensure!(index <= used + SKIPPED, "the index {index} skips more than {SKIPPED} others");
+        Ok(())
+    }
+
+    fn entity(&mut self, record: EntityRecord) -> Result<()> {
+        let EntityRecord {
+            id,
+            name,
+            object,
+            without,
+            translation,
+            rotation,
+            scale,
+            children,
+            mesh,
+            parameters,
+            camera,
+            light,
+            casts_shadows,
+            sound,
+            terrain,
+            water,
+            emitter,
+            components,
+        } = record;
+        let rises = self.last.replace(id).is_none_or(|last| last.id() < id.id());
+        ensure!(rises, "entities must be in rising order of the low 32 bits of their `id`");
+        self.check_index(id)?;
+        (self.started, self.resolver.entity) = (true, Some(id));
+
+        // What is added later takes the place of what the object gave.
+        let mut kept = Kept::default();
+        match object.as_deref().and_then(|name| self.resolver.named(name)) {
+            Some(found) => self.inherit(Object::from_asset(found)?, &without.unwrap_or_default()),
+            None => (kept.object, kept.without) = (object, without),
+        }
+        self.add::<MeshInstance>(mesh)?;
+        self.add::<Parameters>(parameters.map(|it| *it))?;
+        self.add::<Camera>(camera)?;
+        self.add::<Light>(light)?;
+        self.add::<SoundSource>(sound.map(|it| *it))?;
+        self.add::<Terrain>(terrain.map(|it| *it))?;
+        self.add::<Water>(water.map(|it| *it))?;
+        self.add::<Emitter>(emitter.map(|it| *it))?;
+        if casts_shadows == Some(true) {
+            self.builder.add(CastsShadows);
+        }
+        kept.components = self.custom(components.unwrap_or_default());
+        if kept.object.is_some() || !kept.components.is_empty() {
+            self.builder.add(kept);
+        }
+
+        let transform = Transform {
+            translation: translation.map_or(Vec3::ZERO, Vec3::from_array),
+            rotation: rotation.map_or(Quat::IDENTITY, Quat::from_array),
+            scale: scale.map_or(Vec3::ONE, Vec3::from_array),
+        };
+        self.scene.spawn_at(id, transform, self.builder.build())?;
+        self.children.extend(children.map(|children| (id, children)));
+        name.map_or(Ok(()), |name| self.scene.set_name(id, &name))
+    }
+
+    fn inherit(&mut self, object: Object, without: &[Inherited]) {
+        let wanted = |which: Inherited| !without.contains(&which);
+        self.put(object.mesh().filter(|_| wanted(Inherited::Mesh)).cloned());
+        self.put(object.light().filter(|_| wanted(Inherited::Light)).copied());
+        self.put(object.sound().filter(|_| wanted(Inherited::Sound)).cloned());
+        let casts = object.light_casts_shadows() && wanted(Inherited::CastsShadows);
+        self.put(casts.then_some(CastsShadows));
+        self.builder.add(object);
+    }
+
+    fn put(&mut self, component: Option<impl Component>) {
+        if let Some(component) = component {
+            self.builder.add(component);
+        }
+    }
+
+    fn add<T: Component>(&mut self, stored: Option<impl Stored<T>>) -> Result<()> {
+        stored.restore(&mut self.resolver).map(|component: Option<T>| self.put(component))
+    }
+
+    /// Adds the components that it can, and returns the others.
+    fn custom(&mut self, mut components: Custom) -> Custom {
+        components.retain(|name, json| {
+            let omission = match self.saver.readers.get(name).map(|it| it(json, &mut self.builder))
+            {
+                Some(Ok(())) => return false,
+                Some(Err(error)) => Omission::UnreadableComponent(name.clone(), cause(&error)),
+                None => Omission::UnknownComponent(name.clone()),
+            };
+            self.resolver.report.add(omission, self.resolver.entity);
+            true
+        });
+        components
+    }
+
+    fn finish(mut self) -> Result<(Scene, Report)> {
+        ensure!(self.ended, "it is cut short: it has no `end` line");
+        self.unborn.iter().try_for_each(|&it| self.check_index(it)).context("in `unborn`")?;
+        self.scene.set_unborn(&self.unborn).context("in `unborn`")?;
+        self.camera.map_or(Ok(()), |camera| self.scene.set_camera(camera))?;
+
+        // From the roots down, `set_parent` has no ancestors to search, however deep the tree is.
+        let below: FxHashSet<Entity> = self.children.values().flatten().copied().collect();
+        let mut parents: Vec<Entity> =
+            self.children.keys().copied().filter(|it| !below.contains(it)).collect();
+        while let Some(parent) = parents.pop() {
+            for child in self.children.remove(&parent).unwrap_or_default() {
+                let id = child.to_bits();
+                ensure!(self.scene.contains(child), "the child {id} is not in the file");
+                ensure!(self.scene.parent(child).is_none(), "the entity {id} has two parents");
+                self.scene.set_parent(child, parent)?;
+                parents.push(child);
+            }
+        }
+        if let Some(stuck) = self.children.keys().min() {
+            bail!("the parents of the entity {} run in a cycle", stuck.to_bits());
+        }
+        Ok((self.scene, self.resolver.report))
+    }
+}

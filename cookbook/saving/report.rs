@@ -1,0 +1,85 @@
+//! What a save left out, or a load could not use.
+
+use std::{any::TypeId, collections::BTreeMap, fmt};
+
+use crate::scene::Entity;
+
+/// Something that a save left out, or that a load could not use.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Omission {
+    /// Not saved: behaviours, which are code.
+    Behaviour,
+    /// Not saved: a component of this type, which was neither registered nor ignored.
+    UnregisteredComponent(TypeId),
+    /// Not saved: the shader of the material with this name, which is not from an addon and was not
+    /// registered.
+    UnnamedShader(String),
+    /// Not saved: the name of a registered component, and why JSON cannot hold it.
+    UnwritableComponent(String, String),
+    /// Kept for the next save: what uses the addon with this name.
+    MissingAddon(String),
+    /// Kept for the next save: what uses the item with this name, and why that did not load.
+    MissingItem(String, String),
+    /// Kept for the next save: a component under this name, which is not registered.
+    UnknownComponent(String),
+    /// Kept for the next save: the name of a registered component, and why its data does not fit.
+    UnreadableComponent(String, String),
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Behaviour => write!(f, "behaviours are not saved"),
+            Self::UnregisteredComponent(kind) => {
+                write!(f, "a component that is not registered is not saved ({kind:?})")
+            }
+            Self::UnnamedShader(material) => {
+                write!(f, "the shader of the material `{material}` has no name, and is not saved")
+            }
+            Self::UnwritableComponent(name, cause) => write!(f, "`{name}` is not saved: {cause}"),
+            Self::MissingAddon(name) => write!(f, "the addon `{name}` is missing"),
+            Self::MissingItem(name, cause) => write!(f, "`{name}` is missing: {cause}"),
+            Self::UnknownComponent(name) => write!(f, "the component `{name}` is not registered"),
+            Self::UnreadableComponent(name, cause) => write!(f, "`{name}` cannot be read: {cause}"),
+        }
+    }
+}
+
+/// All that a save or a load did not carry over. It is logged as well.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// Each omission, with the entities that it was met on. One that was met in a shared material
+    /// or in the environment may have none.
+    pub omissions: BTreeMap<Omission, Vec<Entity>>,
+}
+
+impl Report {
+    /// Whether everything was carried over.
+    pub fn is_complete(&self) -> bool {
+        self.omissions.is_empty()
+    }
+
+    pub(super) fn add(&mut self, omission: Omission, entity: Option<Entity>) {
+        let entities = self.omissions.entry(omission).or_default();
+        entities.extend(entity.filter(|entity| entities.last() != Some(entity)));
+    }
+
+    pub(super) fn logged(self, file: impl fmt::Display) -> Self {
+        self.to_string().lines().for_each(|line| log::warn!("{file}: {line}"));
+        self
+    }
+}
+
+impl fmt::Display for Report {
+    /// A line for each omission.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.omissions.iter().try_for_each(|(omission, entities)| match entities[..] {
+            [] => writeln!(f, "{omission}"),
+            [only] => writeln!(f, "{omission}, on entity {only:?}"),
+            [first, ..] => {
+                writeln!(f, "{omission}, on entity {first:?} and {} more", entities.len() - 1)
+            }
+        })
+    }
+}
