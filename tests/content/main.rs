@@ -1,0 +1,11 @@
+//! The addons and saving recipes, and the sandbox.
+
+mod confinement;
+mod discovery;
+mod fixtures;
+mod loading;
+mod losses;
+mod round_trip;
+mod sandbox;
+mod shop;
+mod world;

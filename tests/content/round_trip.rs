@@ -1,0 +1,135 @@
+//! What is saved is what is loaded.
+
+use std::{collections::BTreeMap, fs};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use vck::{Tolerance, prelude::*};
+use vck_cookbook::{
+    addons::{Addons, Object},
+    lights::Light,
+    materials::{Material, MaterialInfo, MaterialShader},
+    saving::Saver,
+    scene::{MeshInstance, Scene, Transform},
+};
+
+use crate::{
+    shop::{Shop, picture},
+    world::{assert_is_world, saver, world},
+};
+
+/// Saves and loads, and asserts that nothing is left out and that a second save is the same.
+pub fn again(shop: &Shop, saver: &Saver, addons: &Addons, scene: &Scene) -> Result<Scene> {
+    let [first, second] = ["first.scene", "second.scene"].map(|it| shop.path(it));
+    let saved = saver.save(scene, addons, &first)?;
+    let (loaded, report) = saver.load(addons, &first)?;
+    assert!(saved.is_complete() && report.is_complete(), "{saved}{report}");
+    saver.save(&loaded, addons, &second)?;
+    assert_eq!(fs::read_to_string(first)?, fs::read_to_string(second)?);
+    Ok(loaded)
+}
+
+#[test]
+fn a_whole_scene_gives_the_same_pixels_and_the_same_bytes() -> Result<()> {
+    let (shop, gpu) = (Shop::new()?, vck_harness::gpu()?);
+    let addons = Addons::core(&gpu);
+    let mut scene = world(&gpu, &addons)?;
+    let mut loaded = again(&shop, &saver()?, &addons, &scene)?;
+    let text = fs::read_to_string(shop.path("first.scene"))?;
+    assert_eq!(text.matches("\"positions\"").count(), 1, "a shared mesh is written once");
+    if let Some(before) = vck_harness::unless_unsupported(picture(&gpu, &mut scene))? {
+        assert_ne!(before.pixel(48, 36), before.pixel(2, 2));
+        picture(&gpu, &mut loaded)?.compare(&before, Tolerance::EXACT)?;
+    }
+    assert_is_world(&mut loaded);
+    Ok(())
+}
+
+#[test]
+fn every_float_keeps_its_bits() -> Result<()> {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Nested {
+        Pair(f32, Option<f64>),
+        Named { table: BTreeMap<u8, Vec<f32>> },
+    }
+
+    let (mut rng, mut scene) = (fastrand::Rng::with_seed(1), Scene::new());
+    let odd = [-0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::MAX, 1e-45, 7.038531e-26];
+    let random = std::iter::repeat_with(|| f32::from_bits(rng.u32(..))).filter(|it| !it.is_nan());
+    for value in odd.into_iter().chain(random.take(2000)) {
+        let table = BTreeMap::from([(1, vec![value])]);
+        let nested = [Nested::Pair(value, Some(f64::from(value) / 3.0)), Nested::Named { table }];
+        scene.spawn(Transform::at(Vec3::ZERO.with_x(value)), (nested,));
+    }
+    let mut saver = Saver::new();
+    saver.register::<[Nested; 2]>("nested")?;
+    let loaded = again(&Shop::new()?, &saver, &Addons::core(None), &scene)?;
+    for entity in scene.entities() {
+        let show =
+            |it: &Scene| format!("{:?} {:?}", it.transform(entity), it.get::<[Nested; 2]>(entity));
+        assert_eq!(show(&loaded), show(&scene));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_chain_of_parents_loads() -> Result<()> {
+    let mut scene = Scene::new();
+    let chain: Vec<_> = (0..10_000).map(|_| scene.spawn(Transform::IDENTITY, ())).collect();
+    chain.windows(2).rev().try_for_each(|pair| scene.set_parent(pair[0], pair[1]))?;
+    let loaded = again(&Shop::new()?, &Saver::new(), &Addons::core(None), &scene)?;
+    assert!(chain.windows(2).all(|pair| loaded.parent(pair[0]) == Some(pair[1])));
+    Ok(())
+}
+
+#[test]
+fn a_scene_follows_its_addons_where_ids_and_definitions_differ() -> Result<()> {
+    let [here, there] = [Shop::new()?, Shop::new()?];
+    let lamp = |shape: &str| format!("mesh = 'core:mesh/{shape}'\nlight.intensity = 2");
+    here.addon("town", "id = 100", &[("objects/lamp.toml", &lamp("cube"))])?;
+    there.addon("town", "id = 100", &[("objects/lamp.toml", &lamp("quad"))])?;
+    there.addon("rival", "id = 100", &[])?;
+    let (addons, saver, mut scene) = (here.discover(None)?, Saver::new(), Scene::new());
+    let mut spawn = || addons.spawn(&mut scene, "town:object/lamp", Transform::IDENTITY);
+    let [plain, dimmed, dark] = [spawn()?, spawn()?, spawn()?];
+    scene.insert(dimmed, (Light::point(Vec3::ONE, 0.5, 20.0),));
+    scene.remove::<Light>(dark);
+    again(&here, &saver, &addons, &scene)?;
+
+    there.write("addons/town/maps/square.scene", fs::read(here.path("first.scene"))?)?;
+    let addons = there.discover(None)?;
+    let (loaded, report) = saver.load_map(&addons, addons.item("town:map/square")?.id)?;
+    assert!(report.is_complete());
+    assert_eq!(loaded.get::<Object>(plain).map(|it| it.id().addon()), Some(65535));
+    assert_eq!(loaded.get(plain).as_deref(), Some(&addons.mesh("core:mesh/quad")?));
+    let lights = [plain, dimmed, dark].map(|it| loaded.get::<Light>(it).map(|it| it.intensity));
+    assert_eq!(lights, [Some(2.0), Some(0.5), None]);
+    Ok(())
+}
+
+#[test]
+fn edits_to_an_addons_material_are_saved_and_do_not_leak_into_older_saves() -> Result<()> {
+    let (shop, saver, addons) = (Shop::new()?, Saver::new(), Addons::core(None));
+    let mut scene = Scene::new();
+    let cube = addons.spawn(&mut scene, "core:object/cube", Transform::IDENTITY)?;
+    let material =
+        |it: &Scene| it.get::<MeshInstance>(cube).expect("a mesh").parts[0].material.clone();
+    saver.save(&scene, &addons, shop.path("before.scene"))?;
+    material(&scene).edit(|info| info.metallic = 1.0);
+    assert_eq!(material(&again(&shop, &saver, &addons, &scene)?).info().metallic, 1.0);
+    assert_eq!(material(&saver.load(&addons, shop.path("before.scene"))?.0).info().metallic, 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_registered_shader_is_kept() -> Result<()> {
+    let (mut saver, mut scene) = (Saver::new(), Scene::new());
+    let shader = MaterialShader::surface(Shader::new("mine.glsl", ""));
+    saver.register_shader("mine", &shader)?;
+    assert!(saver.register_shader("other", &shader).is_err());
+    let info = MaterialInfo { shader: Some(shader), ..MaterialInfo::default() };
+    scene.materials.insert("m".to_owned(), Material::new(info.clone()));
+    let loaded = again(&Shop::new()?, &saver, &Addons::core(None), &scene)?;
+    assert_eq!(*loaded.materials["m"].info(), info);
+    Ok(())
+}

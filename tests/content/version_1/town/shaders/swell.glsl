@@ -1,0 +1,3 @@
+void vertex(inout MeshVertex v) {
+    v.position += 0.5 * v.normal;
+}
