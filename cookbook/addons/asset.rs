@@ -93,26 +93,27 @@ impl Asset {
 /// Assets by name, and names by asset.
 #[derive(Default)]
 pub(crate) struct Cache {
-    assets: FxHashMap<Arc<str>, Asset>,
-    names: FxHashMap<AssetKey, Arc<str>>,
+    /// Each is held once, however many names it has, so that `is_shared` tells of others alone.
+    assets: FxHashMap<AssetKey, (Asset, Arc<str>)>,
+    keys: FxHashMap<Arc<str>, AssetKey>,
 }
 
 impl Cache {
     pub fn get(&self, name: &str) -> Option<Asset> {
-        self.assets.get(name).cloned()
+        Some(self.assets.get(self.keys.get(name)?)?.0.clone())
     }
 
+    /// The first name that it was given.
     pub fn name(&self, asset: &Asset) -> Option<Arc<str>> {
-        self.names.get(&asset.key()).cloned()
+        Some(self.assets.get(&asset.key())?.1.clone())
     }
 
     /// Keeps an asset, unless one has the name already. Returns the one that has it.
     pub fn insert(&mut self, name: &str, asset: Asset) -> Asset {
         self.get(name).unwrap_or_else(|| {
             let name = Arc::<str>::from(name);
-            self.names.insert(asset.key(), name.clone());
-            self.assets.insert(name, asset.clone());
-            asset
+            self.keys.insert(name.clone(), asset.key());
+            self.assets.entry(asset.key()).or_insert((asset, name)).0.clone()
         })
     }
 
@@ -129,8 +130,8 @@ impl Cache {
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Asset) -> bool) {
-        for (_, asset) in self.assets.extract_if(|_, asset| !keep(asset)) {
-            self.names.remove(&asset.key());
+        if self.assets.extract_if(|_, (asset, _)| !keep(asset)).count() > 0 {
+            self.keys.retain(|_, key| self.assets.contains_key(key));
         }
     }
 }

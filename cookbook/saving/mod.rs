@@ -1,5 +1,6 @@
 //! Whole scenes to a readable file, and back.
 
+mod check;
 mod components;
 mod embedded;
 mod floats;
@@ -113,14 +114,17 @@ impl Saver {
         self.read(addons, &path.display().to_string(), read())
     }
 
-    /// As [`load`](Self::load), for a map in an addon.
+    /// As [`load`](Self::load), for a map in an addon. It also fails on a setting that is out
+    /// of range.
     pub fn load_map<'a>(
         &self,
         addons: &Addons,
         map: impl Into<Lookup<'a>>,
     ) -> Result<(Scene, Report)> {
         let item = addons.item_of(Kind::Map, map.into())?;
-        self.read(addons, &item.name, Ok(addons.bytes(item.id)?))
+        let (scene, report) = self.read(addons, &item.name, Ok(addons.bytes(item.id)?))?;
+        check::scene(&scene).with_context(|| format!("loading {}", item.name))?;
+        Ok((scene, report))
     }
 
     fn read(&self, addons: &Addons, name: &str, bytes: Result<Vec<u8>>) -> Result<(Scene, Report)> {

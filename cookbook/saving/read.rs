@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::de::DeserializeOwned;
 use vck::prelude::*;
 
 use super::{
@@ -49,8 +50,9 @@ struct Reader<'a> {
 pub(super) fn scene(saver: &Saver, addons: &Addons, bytes: &[u8]) -> Result<(Scene, Report)> {
     let text = text::decode(bytes)?;
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty());
-    let preamble = lines.next().and_then(|(_, line)| serde_json::from_str::<Preamble>(line).ok());
-    let preamble = preamble.filter(|it| it.format == FORMAT).context("it is not a scene file")?;
+    let (number, first) = lines.next().context("it is not a scene file: it is empty")?;
+    let preamble: Preamble = parse(number, first).context("it is not a scene file")?;
+    ensure!(preamble.format == FORMAT, "it is not a scene file, but `{}`", preamble.format);
     text::check_version(preamble.version, VERSION)?;
 
     let mut reader = Reader {
@@ -79,7 +81,7 @@ pub(super) fn scene(saver: &Saver, addons: &Addons, bytes: &[u8]) -> Result<(Sce
     }
 }
 
-fn parse(number: u64, line: &str) -> Result<Record> {
+fn parse<T: DeserializeOwned>(number: u64, line: &str) -> Result<T> {
     let placed = |error: serde_json::Error| {
         anyhow!("line {number}, column {}: {}", error.column(), cause(&error))
     };

@@ -110,12 +110,16 @@ fn a_models_nodes_are_flattened_into_one_mesh() -> Result<()> {
         "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}],
         "bufferViews":[{"buffer":0,"byteLength":36}],"buffers":[{"uri":"m.bin","byteLength":36}]}"#;
     shop.addon("a", "", &[("meshes/m.gltf", gltf)])?;
-    let parts = shop.discover(&gpu)?.mesh("a:mesh/m")?.parts;
+    let addons = shop.discover(&gpu)?;
+    let parts = addons.mesh("a:mesh/m")?.parts;
+    assert_eq!(parts[0].material, parts[1].material);
     assert_eq!(parts[1].mesh.bounds().min, vec3(-2.0, 5.0, 0.0));
     for part in parts {
         let [a, b, c] = [0, 1, 2].map(|at| part.mesh.positions()[part.mesh.indices()[at] as usize]);
         assert!((b - a).cross(c - a).z > 0.0, "a mirrored node must still face +Z");
     }
+    addons.tidy();
+    assert_eq!(addons.loaded_count(), 0, "a material that two parts share is freed too");
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use vck::prelude::*;
 use vck_cookbook::{
     addons::{Addons, Object},
+    lights::Light,
     materials::{Material, MaterialInfo, MaterialShader},
     mesh_pool::MeshData,
     saving::{Omission, Saver},
@@ -115,6 +116,18 @@ fn a_bad_file_is_refused_with_its_cause() -> Result<()> {
         let text = format!("{{\"format\":\"vck scene\",\"version\":1}}\n{lines}{{\"end\":{{}}}}");
         assert_error(load(&text), &["bad.scene", words]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_map_that_could_not_be_drawn_is_refused_but_a_save_is_not() -> Result<()> {
+    let (shop, saver, mut scene) = (Shop::new()?, Saver::new(), Scene::new());
+    shop.addon("a", "", &[])?;
+    scene.spawn(Transform::IDENTITY, (Light::point(Vec3::ONE, 1.0, -1.0),));
+    let (addons, path) = (shop.discover(None)?, shop.path("addons/a/maps/m.scene"));
+    saver.save(&scene, &addons, &path)?;
+    assert_error(saver.load_map(&addons, "a:map/m"), &["a:map/m", "4294967296", "`range`"]);
+    assert_eq!(saver.load(&addons, path)?.0.len(), 1);
     Ok(())
 }
 
