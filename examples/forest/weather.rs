@@ -16,7 +16,7 @@ use vck_cookbook::{
 use crate::sounds::Sounds;
 
 pub const SHADOW_DISTANCE: f32 = 280.0;
-const TO_SUN: Vec3 = vec3(-0.974, 0.22, -0.05);
+const TO_SUN: Vec3 = vec3(-0.964, 0.2, -0.175);
 /// The moon is opposite, over the lake.
 const TO_SUN_AT_NIGHT: Vec3 = vec3(0.17, -0.33, 0.93);
 
@@ -70,19 +70,19 @@ impl Climate {
         let (sky, fog, to_light, light) = match weather {
             Weather::Day => (
                 Sky { lighting: 1.25, ..Sky::new(self.evening.clone()) },
-                air(vec3(0.4, 0.43, 0.54), 0.00005, 0.00045, 110.0),
+                air(vec3(0.37, 0.43, 0.56), 0.00005, 0.00045, 110.0),
                 TO_SUN,
                 vec3(1.0, 0.66, 0.36) * 7.5,
             ),
             Weather::Night => (
-                sky(TO_SUN_AT_NIGHT, 0.2, 9.0),
-                air(vec3(0.028, 0.044, 0.09), 0.0001, 0.0015, 40.0),
+                sky(TO_SUN_AT_NIGHT, 0.2, 12.0),
+                air(vec3(0.038, 0.06, 0.12), 0.0001, 0.0015, 40.0),
                 -TO_SUN_AT_NIGHT,
                 vec3(0.25, 0.36, 0.6),
             ),
             Weather::Fog => (
                 sky(Vec3::Y, 1.0, 3.0),
-                air(vec3(0.42, 0.45, 0.46), 0.0, 0.024, 400.0),
+                FogSettings { start: 7.0, ..air(vec3(0.42, 0.45, 0.46), 0.0, 0.024, 400.0) },
                 vec3(-0.5, 0.8, -0.3),
                 Vec3::splat(0.5),
             ),
@@ -98,7 +98,7 @@ impl Climate {
         if night {
             // Held low and to one side, so that its shadows can be seen.
             let hand = Transform::at(vec3(0.45, -0.4, 0.0)).looking_at(vec3(0.0, -2.0, -12.0));
-            let beam = Light::spot(vec3(1.0, 0.9, 0.75), 900.0, 70.0).cone(0.15, 0.5);
+            let beam = Light::spot(vec3(1.0, 0.9, 0.75), 1100.0, 70.0).cone(0.25, 0.6);
             let flashlight = scene.spawn(hand, (beam, CastsShadows));
             scene.set_parent(flashlight, self.camera)?;
             let swarm = scene.spawn(Transform::at(vec3(0.0, 1.6, -18.0)), (fireflies(),));

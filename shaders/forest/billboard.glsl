@@ -13,4 +13,6 @@ void vertex(inout MeshVertex v) {
     vec3 up = v.model[1] - v.normal * 0.4 * smoothstep(0.4, 1.0, toward.y) * length(v.model[1]);
     v.position = v.model[3] + right * v.local_position.x + up * v.local_position.y;
     blow(v);
+    // Where the shadow maps end, this stands in for the shade of its neighbours.
+    v.color.rgb *= mix(1.0, 0.3 + 0.6 * v.uv.y, smoothstep(220.0, 300.0, distance(view.eye.xyz, v.position)));
 }
