@@ -5,12 +5,11 @@ use vck_cookbook::scene::Transform;
 
 use crate::{
     meshes::{lathe, leaf, pillow, rod, rounded_box},
-    plan::{Finish, Plan, ROOM, Stuff},
+    plan::{BRASS, Finish, Plan, ROOM, Stuff},
 };
 
 const WALNUT: Finish = (Stuff::Wood, 0x7d583c);
 const OAK: Finish = (Stuff::Wood, 0xc09a68);
-const BRASS: Finish = (Stuff::Brass, 0xe8c482);
 const LINEN: Finish = (Stuff::Fabric, 0xcfc4b2);
 const PAPER: Finish = (Stuff::Paint, 0xeee9dd);
 const COVERS: [u32; 7] = [0x9c4630, 0xe0d6c0, 0x2c4a5c, 0xc79a45, 0x35332f, 0x76876c, 0xb9a88e];
@@ -20,6 +19,7 @@ pub fn add(plan: &mut Plan) {
     sofa(plan);
     coffee_table(plan, vec3(0.1, 0.39, -0.5));
     bookcase(plan);
+    sideboard(plan);
     plant(plan, vec3(-2.08, 0.0, -1.15), 1.5, 34);
     pouffe(plan, vec3(-1.15, 0.0, -0.05));
     picture(plan, vec2(-0.18, 1.75), vec2(0.36, 0.46), 0xb8552f);
@@ -142,6 +142,22 @@ fn bookcase(plan: &mut Plan) {
     let pile = book(plan, vec3(-1.85, max.y, -2.16), vec3(0.28, 0.04, 0.2), 0.05, COVERS[1]);
     let pile = book(plan, pile, vec3(0.24, 0.03, 0.17), -0.1, COVERS[3]);
     plant(plan, pile, 0.42, 16);
+}
+
+fn sideboard(plan: &mut Plan) {
+    let (min, max) = (vec3(2.15, 0.2, -0.9), vec3(ROOM[1].x - 0.03, 0.78, 0.9));
+    plan.solid(min, max, 0.012, WALNUT);
+    for door in 0..4 {
+        let corner = min + vec3(-0.012, 0.03, 0.032 + 0.435 * door as f32);
+        plan.slab(corner, corner + vec3(0.02, 0.52, 0.43), 0.004, OAK);
+        let knob = vec3(-0.01, 0.36, if door % 2 == 0 { 0.38 } else { 0.05 });
+        plan.put(shapes::sphere(0.014, 12), corner + knob, BRASS);
+        let foot = vec3([2.21, 2.51][door % 2], 0.0, [-0.78, 0.78][door / 2]);
+        plan.put(rod(Vec3::Y * min.y, Vec3::ZERO, [0.022, 0.013]), foot, WALNUT);
+    }
+    plant(plan, vec3(2.33, max.y, -0.55), 0.7, 22);
+    let pile = book(plan, vec3(2.35, max.y, 0.4), vec3(0.3, 0.04, 0.22), -1.5, COVERS[5]);
+    book(plan, pile, vec3(0.26, 0.03, 0.19), -1.7, COVERS[0]);
 }
 
 fn plant(plan: &mut Plan, at: Vec3, height: f32, leaves: u32) {

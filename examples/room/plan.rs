@@ -42,6 +42,7 @@ pub enum Stuff {
 
 /// What a thing is made of, and its sRGB colour.
 pub type Finish = (Stuff, u32);
+pub const BRASS: Finish = (Stuff::Brass, 0xe8c482);
 
 #[derive(Default)]
 pub struct Plan {

@@ -7,7 +7,7 @@ use vck_cookbook::scene::Transform;
 
 use crate::{
     meshes::{rod, sheet},
-    plan::{Finish, Plan, ROOM, Stuff, WINDOW},
+    plan::{BRASS, Finish, Plan, ROOM, Stuff, WINDOW},
 };
 
 const WALL: f32 = 0.2;
@@ -54,6 +54,21 @@ pub fn add(plan: &mut Plan) {
         plan.slab(vec3(x, 0.0, z - 0.1), vec3(x + 0.06, 1.01, z + 0.014), 0.005, painted);
     }
     window(plan);
+    door(plan, vec3(-1.7, 0.0, max.z));
+}
+
+fn door(plan: &mut Plan, hinge: Vec3) {
+    let mut board = |from: Vec2, to: Vec2, depth: f32| {
+        plan.slab(hinge + from.extend(-depth), hinge + to.extend(0.05), 0.008, TRIM);
+    };
+    board(vec2(0.004, 0.008), vec2(0.856, 2.056), 0.028);
+    board(vec2(-0.09, 2.06), vec2(0.95, 2.15), 0.047);
+    for (frame, panel) in [(-0.09, 0.11), (0.86, 0.47)] {
+        board(vec2(frame, 0.0), vec2(frame + 0.09, 2.07), 0.045);
+        board(vec2(panel, 0.2), vec2(panel + 0.28, 0.85), 0.04);
+        board(vec2(panel, 1.05), vec2(panel + 0.28, 1.92), 0.04);
+    }
+    plan.put(shapes::sphere(0.028, 24), hinge + vec3(0.8, 0.96, -0.054), BRASS);
 }
 
 fn window(plan: &mut Plan) {
@@ -75,7 +90,7 @@ fn window(plan: &mut Plan) {
 
     let (x, top) = (low.x + 0.14, 2.58);
     let rail = rod(vec3(x, top, low.z - 0.5), vec3(x, top, high.z + 0.5), [0.012; 2]);
-    plan.put(rail, Vec3::ZERO, (Stuff::Brass, 0xe0bc7c));
+    plan.put(rail, Vec3::ZERO, BRASS);
     for z in [low.z + 0.12, high.z + 0.45] {
         let curtain = sheet(uvec2(96, 12), |uv| {
             let fold = 36.0 * uv.x + 1.6 * uv.y * (11.0 * uv.x + 2.0 * uv.y + z).sin();

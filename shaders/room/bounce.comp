@@ -5,7 +5,7 @@ layout(binding = 2) uniform sampler2D previous;
 #define PROBE_IMAGE previous
 #include "bake.glsl"
 
-const int RAYS = 64;
+const int RAYS = 128;
 
 void main() {
     vec3 at = probe_position();

@@ -101,7 +101,7 @@ void surface(inout Surface s) {
     switch (int(material_parameter(0).x)) {
     case 1: plaster(s); break;
     case 2: parquet(s, pixel); break;
-    case 3: wood(s, s.position, 0.6 * pixel); break;
+    case 3: wood(s, abs(s.facing.x) > 0.99 ? s.position.zyx : s.position, 0.6 * pixel); break;
     case 4: fabric(s, 0.15); break;
     case 5: rug(s); break;
     case 6: leather(s); break;
