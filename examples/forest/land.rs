@@ -87,6 +87,8 @@ fn layers() -> Vec<Layer> {
             slope_fade: 0.15,
             ..above(370.0, 130.0, Layer { tile: 40.0, ..layer(0xeef0f5, Pattern::Plain) })
         },
+        // The bed of the lake fills much of the view and barely shows, so it is cheap to shade.
+        Layer { heights: f32::MIN..-0.8, height_fade: 0.5, ..layer(0x47443a, Pattern::Plain) },
     ]
 }
 

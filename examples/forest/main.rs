@@ -20,7 +20,7 @@ use clap::Parser;
 use vck::prelude::*;
 use vck_cookbook::{
     cameras::{FlyCam, Look},
-    renderer::Renderer,
+    renderer::{Culling, Renderer},
     scene::{Camera, Projection, Scene, Transform},
     sound::Audio,
 };
@@ -58,6 +58,8 @@ fn main() -> Result<()> {
     })?;
     let (gpu, mut audio) = (app.gpu(), Audio::new(app.settings()));
     let (mut renderer, mut scene) = (Renderer::new(&gpu)?, Scene::new());
+    // Crowns are full of holes, and hide too little to pay for occlusion culling.
+    renderer.culling = Culling::Frustum;
 
     let lens = Camera { projection: Projection::Perspective(0.8), ..Camera::default() };
     let camera = scene.spawn(Transform::IDENTITY, (lens,));

@@ -90,10 +90,10 @@ impl Nursery {
             ..self.billboard.clone()
         });
         let flat = MeshInstance::new(&shape.mesh()?, &material);
-        let size = (species.height / 10.0).clamp(0.5, 1.0);
+        let size = (species.height / 10.0).clamp(0.75, 1.0);
         Ok(vec![
-            (60.0 * size, solid(&fine)?),
-            (115.0 * size, solid(&coarse)?),
+            (42.0 * size, solid(&fine)?),
+            (78.0 * size, solid(&coarse)?),
             (1.2 * SHADOW_DISTANCE, flat.clone()),
             (f32::INFINITY, MeshInstance { casts_shadows: false, ..flat }),
         ])
@@ -124,7 +124,7 @@ pub fn grass() -> Result<Model> {
     };
     let (fine, coarse) = (patch(56, 0.007)?, patch(18, 0.018)?);
     let hidden = MeshInstance { visible: false, ..coarse.clone() };
-    Ok(vec![(18.0, fine), (60.0, coarse), (140.0, patch(7, 0.05)?), (f32::INFINITY, hidden)])
+    Ok(vec![(16.0, fine), (45.0, coarse), (140.0, patch(7, 0.05)?), (f32::INFINITY, hidden)])
 }
 
 /// A ball with flat faces knocked off it.

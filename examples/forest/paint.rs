@@ -139,7 +139,7 @@ pub fn bark(birch: bool) -> Painting {
     Painting::from_fn(UVec2::splat(128), |at| {
         let streaks = |x: f32, y: f32| fractal(at.as_vec2() / vec2(x, y), 3);
         if birch {
-            let scar = ramp(0.22, 0.4, streaks(26.0, 7.0)).max(ramp(0.3, 0.6, streaks(9.0, 1.3)));
+            let scar = ramp(0.15, 0.4, streaks(70.0, 3.5)).max(ramp(0.3, 0.6, streaks(14.0, 1.3)));
             srgb(0xd9d2c3).lerp(srgb(0x2c2622), scar)
         } else {
             srgb(0x2b221b).lerp(srgb(0x75624f), ramp(-0.4, 0.5, streaks(5.0, 22.0)))

@@ -1,10 +1,22 @@
 //! The `forest` showcase, run as a real program.
 
+/// The example's trees, and what they are made with.
+#[allow(dead_code)]
+#[path = "../../examples/forest"]
+mod example {
+    pub mod noise;
+    pub mod paint;
+    pub mod shape;
+    pub mod tree;
+}
+
 use std::ops::Range;
 
 use anyhow::Result;
 use vck::{Picture, prelude::*};
 use vck_harness::{Runner, assert_error, golden};
+
+use crate::example::{noise, paint, shape, tree};
 
 /// The mean colour of a rectangle of pixels, from 0 to 255.
 fn mean(picture: &Picture, columns: Range<u32>, rows: Range<u32>) -> Vec4 {
@@ -74,6 +86,19 @@ fn timed_frames_print_one_line_of_json() -> Result<()> {
     assert!(line["frame_ms"].as_f64() > Some(0.0), "{line}");
     assert!(line["passes"].to_string().contains("water"), "{line}");
     Ok(())
+}
+
+#[test]
+fn trees_have_two_thousand_triangles_up_close_and_under_half_as_many_further_off() {
+    for species in [tree::SPRUCE, tree::LARCH, tree::BIRCH, tree::BEECH, tree::MAPLE] {
+        for seed in 0..8 {
+            let triangles = |coarse| -> usize {
+                species.grow(seed, coarse).iter().map(|part| part.indices.len() / 3).sum()
+            };
+            let (fine, coarse) = (triangles(false), triangles(true));
+            assert!(fine >= 2000 && coarse < fine / 2, "{fine} and {coarse} triangles");
+        }
+    }
 }
 
 #[test]
