@@ -39,12 +39,7 @@ fn reached(source: &str) -> BTreeSet<String> {
 fn every_recipe_has_a_page() -> Result<()> {
     let lib = fs::read_to_string(folder("lib.rs"))?;
     each(lib.lines().filter_map(|line| line.strip_prefix("pub mod ")).map(word), |recipe| {
-        let is_placeholder =
-            fs::read_to_string(folder(recipe).join("mod.rs"))?.lines().count() == 1;
-        ensure!(
-            is_placeholder || folder(recipe).join("README.md").is_file(),
-            "it has no README.md"
-        );
+        ensure!(folder(recipe).join("README.md").is_file(), "it has no README.md");
         Ok(())
     })
 }

@@ -1,0 +1,115 @@
+site_name: vck
+site_description: A thin Vulkan kit in Rust, with guides and a cookbook
+docs_dir: .
+site_dir: site
+exclude_docs: |
+  *
+  !*/
+  !*.md
+  !/docs/**/*.png
+  !/guides/**/*.png
+  !/cookbook/**/*.png
+  /benches/
+  /examples/
+  /site/
+  /target/
+  /tests/
+  /vck/
+
+theme:
+  name: material
+  font: false
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      primary: black
+    - media: "(prefers-color-scheme: dark)"
+      primary: black
+      scheme: slate
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.indexes
+    - navigation.tabs
+
+plugins:
+  - search
+  - same-dir
+
+markdown_extensions:
+  - toc:
+      permalink: true
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.snippets:
+      check_paths: true
+      dedent_subsections: true
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Home: README.md
+  - Guides:
+      - guides/README.md
+      - guides/01-window.md
+      - guides/02-triangle.md
+      - guides/03-shaders.md
+      - guides/04-scene.md
+      - guides/05-fly-camera.md
+      - guides/06-flat-plane.md
+      - guides/07-textures.md
+      - guides/08-frustum-culling.md
+      - guides/09-picking.md
+      - guides/10-compute.md
+      - guides/11-render-targets.md
+      - guides/12-debugging.md
+      - guides/13-raw-vulkan.md
+      - guides/14-world.md
+  - Cookbook:
+      - cookbook/README.md
+      - Canvas:
+          - sprites: cookbook/sprites/README.md
+          - text: cookbook/text/README.md
+          - debug_lines: cookbook/debug_lines/README.md
+          - ui: cookbook/ui/README.md
+      - Assets:
+          - models: cookbook/models/README.md
+          - animation: cookbook/animation/README.md
+          - addons: cookbook/addons/README.md
+      - Batching:
+          - bindless: cookbook/bindless/README.md
+          - mesh_pool: cookbook/mesh_pool/README.md
+          - indirect: cookbook/indirect/README.md
+      - Lighting:
+          - lights: cookbook/lights/README.md
+          - materials: cookbook/materials/README.md
+          - shadows: cookbook/shadows/README.md
+          - skybox: cookbook/skybox/README.md
+          - post: cookbook/post/README.md
+      - View:
+          - cameras: cookbook/cameras/README.md
+          - frustum_culling: cookbook/frustum_culling/README.md
+          - picking: cookbook/picking/README.md
+      - Nature:
+          - terrain: cookbook/terrain/README.md
+          - water: cookbook/water/README.md
+          - fog: cookbook/fog/README.md
+          - particles: cookbook/particles/README.md
+      - World:
+          - scene: cookbook/scene/README.md
+          - renderer: cookbook/renderer/README.md
+          - sound: cookbook/sound/README.md
+          - saving: cookbook/saving/README.md
+  - Examples: docs/examples.md
+  - Reference:
+      - docs/install.md
+      - docs/settings.md
+      - docs/conventions.md
+      - docs/architecture.md
+      - docs/replay.md
+      - docs/formats.md
+      - docs/platforms.md
+      - docs/performance.md
+      - docs/testing.md
