@@ -12,7 +12,7 @@ pub mod ui;
 // Assets
 #[cfg(feature = "addons")]
 pub mod addons;
-#[cfg(feature = "models")]
+#[cfg(feature = "animation")]
 pub mod animation;
 #[cfg(feature = "models")]
 pub mod models;
@@ -39,7 +39,7 @@ pub mod picking;
 // Nature
 pub mod fog;
 pub mod particles;
-#[cfg(feature = "batching")]
+#[cfg(feature = "terrain")]
 pub mod terrain;
 pub mod water;
 
@@ -48,7 +48,7 @@ pub mod water;
 pub mod renderer;
 #[cfg(feature = "saving")]
 pub mod saving;
-#[cfg(feature = "renderer")]
+#[cfg(feature = "scene")]
 pub mod scene;
 #[cfg(feature = "sound")]
 pub mod sound;

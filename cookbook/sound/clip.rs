@@ -8,8 +8,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use kira::{Frame, sound::static_sound::StaticSoundData};
 
-use super::decode::{Decoder, Stereo, check_rate, to_stereo};
+use super::decode::{Decoder, check_rate, to_stereo};
 
 /// Half a gigabyte once decoded, and 23 minutes at 48 kHz.
 const LONGEST: usize = 1 << 26;
@@ -62,7 +63,7 @@ struct Loaded {
     origin: Origin,
     rate: u32,
     /// Never empty. None if it is streamed.
-    samples: Option<Arc<[Stereo]>>,
+    samples: Option<Arc<[Frame]>>,
 }
 
 impl Clip {
@@ -119,7 +120,7 @@ impl Clip {
 
     /// Its length in seconds, unless it is streamed.
     pub fn duration(&self) -> Option<f32> {
-        self.samples().map(|samples| samples.len() as f32 / self.rate() as f32)
+        self.0.samples.as_ref().map(|samples| samples.len() as f32 / self.rate() as f32)
     }
 
     /// A number that no other clip has while this one lives.
@@ -132,12 +133,14 @@ impl Clip {
         Arc::strong_count(&self.0) > 1
     }
 
-    pub(super) fn samples(&self) -> Option<&Arc<[Stereo]>> {
-        self.0.samples.as_ref()
+    /// What kira plays, unless it is streamed.
+    pub(super) fn data(&self) -> Option<StaticSoundData> {
+        let (sample_rate, frames) = (self.rate(), self.0.samples.clone()?);
+        Some(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None })
     }
 }
 
-fn read(origin: &Origin, streamed: bool) -> Result<(u32, Option<Vec<Stereo>>)> {
+fn read(origin: &Origin, streamed: bool) -> Result<(u32, Option<Vec<Frame>>)> {
     if let Origin::Samples { rate, channels, samples } = origin {
         check_rate(*rate)?;
         ensure!(!samples.is_empty(), "it has no samples");

@@ -7,18 +7,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use kira::Frame;
 use symphonia::core::{
     codecs::{CodecParameters, audio::AudioDecoder},
     errors::Error,
     formats::{FormatReader, TrackType},
     io::{MediaSource, MediaSourceStream},
 };
-use vck::prelude::*;
 
 use super::Origin;
-
-/// The left and right sample of one moment.
-pub(super) type Stereo = Vec2;
 
 pub(super) struct Decoder {
     reader: Box<dyn FormatReader>,
@@ -57,7 +54,7 @@ impl Decoder {
     }
 
     /// The next samples, of which there is at least one, or None at the end.
-    pub fn next(&mut self) -> Result<Option<Vec<Stereo>>> {
+    pub fn next(&mut self) -> Result<Option<Vec<Frame>>> {
         guarded(|| {
             loop {
                 let packet = match self.reader.next_packet() {
@@ -91,9 +88,9 @@ pub(super) fn check_rate(rate: u32) -> Result<()> {
 }
 
 /// Pairs up interleaved samples.
-pub(super) fn to_stereo(samples: &[f32], channels: usize) -> Result<Vec<Stereo>> {
+pub(super) fn to_stereo(samples: &[f32], channels: usize) -> Result<Vec<Frame>> {
     ensure!(matches!(channels, 1 | 2), "it has {channels} channels, and only 1 or 2 can play");
     ensure!(samples.len().is_multiple_of(channels), "its last left sample has no right");
     ensure!(samples.iter().all(|sample| sample.is_finite()), "a sample is not finite");
-    Ok(samples.chunks_exact(channels).map(|all| vec2(all[0], all[channels - 1])).collect())
+    Ok(samples.chunks_exact(channels).map(|all| Frame::new(all[0], all[channels - 1])).collect())
 }

@@ -1,21 +1,16 @@
 //! Sounds that come from entities, heard from the scene's camera.
 
+#[cfg(target_os = "linux")]
+mod alsa;
 mod clip;
 mod decode;
-mod device;
-mod feed;
-mod mixer;
+mod output;
 mod source;
 mod space;
+mod stream;
 mod voice;
 
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
-        mpsc::{Sender, channel},
-    },
-};
+use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use vck::{glam::Affine3A, prelude::*};
@@ -25,20 +20,11 @@ pub use self::{
     source::{Cone, Falloff, SoundSource},
 };
 use self::{
-    device::Device,
-    mixer::Mixer,
+    output::Output,
     space::{Body, hear},
-    voice::{Handle, Mix, Voice},
+    voice::{Handle, Mix},
 };
 use crate::scene::{Entity, Scene};
-
-enum Output {
-    Device(Device),
-    /// Nothing is heard, and sounds keep to the scene's time.
-    Silent,
-    /// The program mixes.
-    Offline,
-}
 
 struct Playing {
     clip: Clip,
@@ -51,8 +37,6 @@ pub struct Audio {
     /// Multiplies every sound, from the next [`update`](Self::update) on.
     pub gain: f32,
     output: Output,
-    mixer: Arc<Mutex<Mixer>>,
-    arrivals: Sender<Voice>,
     playing: HashMap<Entity, Playing>,
     /// Those started by [`play`](Self::play).
     loose: Vec<Handle>,
@@ -65,44 +49,28 @@ impl Audio {
     /// Plays on the default device. With none, it warns once and is [`silent`](Self::silent).
     /// A headless program is silent, and opens no device.
     pub fn new(settings: &Settings) -> Self {
-        let mut audio = Self::silent();
-        if !settings.headless {
-            audio.open();
-        }
-        audio
+        Self::with(if settings.headless { Output::silent() } else { Output::open() })
     }
 
     /// Plays nothing, but sounds still end when they would have, by the scene's time.
     pub fn silent() -> Self {
-        Self::with(Output::Silent, 48_000)
+        Self::with(Output::silent())
     }
 
     /// Plays only into the buffers given to [`mix`](Self::mix), at `rate` samples a second.
     pub fn offline(rate: u32) -> Result<Self> {
         decode::check_rate(rate)?;
-        Ok(Self::with(Output::Offline, rate))
+        Ok(Self::with(Output::offline(rate)))
     }
 
-    fn with(output: Output, rate: u32) -> Self {
-        let (arrivals, receiver) = channel();
+    fn with(output: Output) -> Self {
         Self {
             gain: 1.0,
             output,
-            mixer: Arc::new(Mutex::new(Mixer::new(rate, receiver))),
-            arrivals,
             playing: HashMap::new(),
             loose: Vec::new(),
             seen: None,
             listener: None,
-        }
-    }
-
-    fn open(&mut self) {
-        // The old stream goes first, in case it holds the device.
-        self.output = Output::Silent;
-        match Device::open(&self.mixer) {
-            Ok(device) => self.output = Output::Device(device),
-            Err(error) => log::warn!("no audio device, so there is no sound: {error:#}"),
         }
     }
 
@@ -122,17 +90,19 @@ impl Audio {
             self.playing.clear();
             self.listener = None;
         }
-        let dt = before.map_or(0.0, |(_, time)| scene.time() - time);
-        match &self.output {
-            Output::Device(device) if device.is_lost() => self.open(),
-            Output::Silent => self.mixer().skip(dt),
-            Output::Device(_) | Output::Offline => {}
+        let then = before.map_or(scene.time(), |(_, time)| time);
+        let dt = (scene.time() - then) as f32;
+        if self.output.is_lost() {
+            self.output = Output::open();
+            self.playing.clear();
+            self.loose.clear();
         }
+        self.output.keep_time(then, scene.time());
 
         let place = |entity| scene.world_transform(entity).unwrap_or_default();
         self.listener = scene.camera().map(|camera| {
             let before = self.listener.filter(|it| it.0 == camera).map(|it| it.1);
-            (camera, Body::new(place(camera), before, dt as f32))
+            (camera, Body::new(place(camera), before, dt))
         });
         // Whatever is left in here has lost its source, and stops as it is dropped.
         let capacity = self.playing.len();
@@ -142,7 +112,7 @@ impl Audio {
             if !source.playing {
                 continue;
             }
-            match self.steer(source, place(entity), old.remove(&entity), dt as f32) {
+            match self.steer(source, place(entity), old.remove(&entity), dt) {
                 Ok(Some(playing)) => _ = self.playing.insert(entity, playing),
                 stopped => {
                     ended.push(entity);
@@ -161,7 +131,7 @@ impl Audio {
 
     /// The voice of a source, unless it has ended.
     fn steer(
-        &self,
+        &mut self,
         source: &SoundSource,
         world: Affine3A,
         old: Option<Playing>,
@@ -172,8 +142,8 @@ impl Audio {
         let listener =
             self.listener.map_or_else(|| Body::new(Affine3A::IDENTITY, None, 0.0), |it| it.1);
         let mix = self.mastered(hear(source, &body, &listener));
-        let Some(old) = old.filter(|old| old.clip == source.clip) else {
-            let handle = self.start(&source.clip, mix)?;
+        let Some(mut old) = old.filter(|old| old.clip == source.clip) else {
+            let handle = self.output.play(&source.clip, mix)?;
             return Ok(Some(Playing { clip: source.clip.clone(), handle, body }));
         };
         old.handle.set(mix);
@@ -184,9 +154,9 @@ impl Audio {
     pub fn play(&mut self, clip: &Clip, gain: f32) -> Result<()> {
         SoundSource { gain, ..SoundSource::new(clip) }.check()?;
         // With no device, nothing would ever take it away.
-        if !matches!(self.output, Output::Silent) {
+        if !matches!(self.output, Output::Silent(_)) {
             let mix = Mix { gains: Vec2::splat(gain), mono: false, speed: 1.0, looping: false };
-            self.loose.push(self.start(clip, self.mastered(mix))?);
+            self.loose.push(self.output.play(clip, self.mastered(mix))?);
         }
         self.forget_loose()
     }
@@ -194,10 +164,7 @@ impl Audio {
     /// Fills `out` with the next left and right samples, if it is [`offline`](Self::offline), and
     /// otherwise with silence. It waits for streams, so the result is the same on each run.
     pub fn mix(&mut self, out: &mut [Vec2]) {
-        match self.output {
-            Output::Offline => self.mixer().mix(out, true),
-            Output::Device(_) | Output::Silent => out.fill(Vec2::ZERO),
-        }
+        self.output.mix(out);
     }
 
     fn mastered(&self, mix: Mix) -> Mix {
@@ -205,21 +172,10 @@ impl Audio {
         Mix { gains: if gains.is_finite() { gains } else { Vec2::ZERO }, ..mix }
     }
 
-    fn start(&self, clip: &Clip, mix: Mix) -> Result<Handle> {
-        let (voice, handle) = Voice::new(clip, mix)?;
-        // The receiver is in the mixer, which lives as long as this.
-        let _ = self.arrivals.send(voice);
-        Ok(handle)
-    }
-
     fn forget_loose(&mut self) -> Result<()> {
         let mut error = None;
         self.loose
             .retain(|it| it.outcome().map(|end| error = error.take().or(end.err())).is_none());
         error.map_or(Ok(()), Err)
-    }
-
-    fn mixer(&self) -> MutexGuard<'_, Mixer> {
-        self.mixer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

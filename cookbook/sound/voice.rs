@@ -1,176 +1,168 @@
-//! One playing clip, and the handle that steers it from another thread.
+//! One playing clip as each ear gets it, and the handle that steers it from another thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use anyhow::{Error, Result};
-use vck::prelude::*;
-
-use super::{
-    Clip,
-    decode::Stereo,
-    feed::{Feed, Next},
+use std::{
+    convert::Infallible,
+    sync::mpsc::{Receiver, SyncSender, sync_channel},
+    time::Duration,
 };
+
+use anyhow::{Result, anyhow};
+use kira::{
+    Frame, Parameter, Tween, Value,
+    command::{CommandReader, CommandWriter, command_writer_and_reader},
+    info::Info,
+    sound::{Region, Sound, SoundData, static_sound::StaticSoundHandle},
+};
+use vck::glam::Vec2;
+
+use super::{Clip, stream::Stream};
+
+/// A jump in gain would click, so it takes this long.
+const RAMP: Duration = Duration::from_millis(5);
 
 /// How a voice should sound.
 #[derive(Clone, Copy)]
 pub(super) struct Mix {
-    pub gains: Stereo,
+    pub gains: Vec2,
     /// Whether both ears get the mean of the clip's channels.
     pub mono: bool,
     pub speed: f32,
     pub looping: bool,
 }
 
-struct Shared {
-    mix: Mix,
-    finished: bool,
-    error: Option<Error>,
+impl Mix {
+    /// A paused sound would otherwise hold its last sample.
+    fn heard(&self) -> Vec2 {
+        if self.speed == 0.0 { Vec2::ZERO } else { self.gains }
+    }
+
+    fn loop_region(&self) -> Option<Region> {
+        self.looping.then(Region::default)
+    }
 }
 
 /// Dropping it fades the voice out.
-pub(super) struct Handle(Arc<Mutex<Shared>>);
+pub(super) struct Handle {
+    changes: CommandWriter<Option<Mix>>,
+    end: Receiver<Result<()>>,
+}
 
 impl Handle {
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn set(&mut self, mix: Mix) {
+        self.changes.write(Some(mix));
     }
 
-    pub fn set(&self, mix: Mix) {
-        self.shared().mix = mix;
-    }
-
-    /// How it ended, if it has.
+    /// How it ended, once, if it has.
     pub fn outcome(&self) -> Option<Result<()>> {
-        let mut shared = self.shared();
-        shared.finished.then(|| shared.error.take().map_or(Ok(()), Err))
+        self.end.try_recv().ok()
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.changes.write(None);
+    }
+}
+
+enum Player {
+    Loaded(Box<dyn Sound>, StaticSoundHandle),
+    Streamed(Stream),
+}
+
+impl Player {
+    /// Fills `out` with samples `dt` seconds of the clip apart. Says how it ended, if it has.
+    fn play(&mut self, out: &mut [Frame], dt: f64, mix: &Mix, info: &Info) -> Option<Result<()>> {
+        match self {
+            Self::Loaded(sound, handle) => {
+                handle.set_loop_region(mix.loop_region());
+                sound.on_start_processing();
+                sound.process(out, dt, info);
+                sound.finished().then_some(Ok(()))
+            }
+            Self::Streamed(stream) => stream.play(out, dt, mix.looping),
+        }
     }
 }
 
 pub(super) struct Voice {
-    shared: Arc<Mutex<Shared>>,
+    /// None once it has ended. kira keeps a sound until the next starts, but a stream's file
+    /// should close now.
+    player: Option<Player>,
     mix: Mix,
-    /// Where the last block's ramp ended.
-    gains: Stereo,
-    rate: u32,
-    feed: Feed,
-    chunk: Arc<[Stereo]>,
-    read: usize,
-    /// The voice is `fraction` of the way from the second of these to the third.
-    window: [Stereo; 4],
-    fraction: f64,
-    /// How many samples of silence have followed the end.
-    past_end: usize,
-    error: Option<Error>,
+    gains: [Parameter<f32>; 2],
+    stopping: bool,
+    changes: CommandReader<Option<Mix>>,
+    end: SyncSender<Result<()>>,
 }
 
 impl Voice {
-    pub fn new(clip: &Clip, mix: Mix) -> Result<(Self, Handle)> {
-        let shared = Arc::new(Mutex::new(Shared { mix, finished: false, error: None }));
-        let voice = Self {
-            shared: shared.clone(),
-            mix,
-            gains: mix.gains,
-            rate: clip.rate(),
-            feed: Feed::new(clip)?,
-            chunk: Arc::default(),
-            read: 0,
-            window: [Stereo::ZERO; 4],
-            // Three samples in, the first is at the window's second place.
-            fraction: 3.0,
-            past_end: 0,
-            error: None,
-        };
-        Ok((voice, Handle(shared)))
-    }
-
-    /// Adds a block at `rate` to `out`, or with None only moves on by `len` samples. Says whether
-    /// it has more to play.
-    pub fn play(
-        &mut self,
-        out: Option<&mut [Stereo]>,
-        len: usize,
-        rate: u32,
-        patient: bool,
-    ) -> bool {
-        // The audio thread must never wait. A change that it misses arrives with the next block.
-        if let Ok(shared) = self.shared.try_lock() {
-            self.mix = shared.mix;
-        }
-        let dropped = Arc::strong_count(&self.shared) == 1;
-        let target = if dropped || self.mix.speed == 0.0 { Stereo::ZERO } else { self.mix.gains };
-        let from = std::mem::replace(&mut self.gains, target);
-        let step = f64::from(self.mix.speed) * f64::from(self.rate) / f64::from(rate);
-        match out.filter(|_| from != Stereo::ZERO || target != Stereo::ZERO) {
-            Some(out) => self.add(out, from, step, patient),
-            None => {
-                self.fraction += step * len as f64;
-                self.catch_up(patient);
+    /// With `patient`, it waits for a stream's decoder instead of leaving a gap.
+    pub fn new(clip: &Clip, mix: Mix, patient: bool) -> Result<(Self, Handle)> {
+        let player = match clip.data() {
+            Some(data) => {
+                let started = data.loop_region(mix.loop_region()).into_sound();
+                let (sound, handle) = started.map_err(|()| anyhow!("kira cannot play {clip:?}"))?;
+                Player::Loaded(sound, handle)
             }
-        }
-        if self.past_end >= 3
-            && let Ok(mut shared) = self.shared.try_lock()
-        {
-            (shared.finished, shared.error) = (true, self.error.take());
-            return false;
-        }
-        !dropped
-    }
-
-    // --8<-- [start:add]
-    fn add(&mut self, out: &mut [Stereo], mut gains: Stereo, step: f64, patient: bool) {
-        // A jump in gain would click.
-        let ramp = (self.gains - gains) / out.len() as f32;
-        for sum in out {
-            self.catch_up(patient);
-            let sample = catmull_rom(self.window, self.fraction as f32);
-            gains += ramp;
-            *sum += gains
-                * if self.mix.mono { Vec2::splat(sample.element_sum() / 2.0) } else { sample };
-            self.fraction += step;
-        }
-    }
-    // --8<-- [end:add]
-
-    /// Slides the window until `fraction` is under 1.
-    #[inline]
-    fn catch_up(&mut self, patient: bool) {
-        let mut behind = self.fraction as usize;
-        self.fraction -= behind as f64;
-        while behind > 0 {
-            // Only the last four pass through the window.
-            let skipped = behind.saturating_sub(4).min(self.chunk.len() - self.read);
-            self.read += skipped;
-            behind -= skipped + 1;
-            if self.read == self.chunk.len() {
-                self.refill(patient);
-            }
-            let next = self.chunk.get(self.read).copied();
-            self.read += usize::from(next.is_some());
-            self.window =
-                [self.window[1], self.window[2], self.window[3], next.unwrap_or_default()];
-        }
-    }
-
-    #[cold]
-    fn refill(&mut self, patient: bool) {
-        if self.past_end > 0 {
-            self.past_end += 1;
-            return;
-        }
-        let next = match self.feed.next(patient) {
-            Next::End if self.mix.looping => self.feed.next(patient),
-            next => next,
+            None => Player::Streamed(Stream::new(clip, patient)?),
         };
-        match next {
-            Next::Samples(chunk) => (self.chunk, self.read) = (chunk, 0),
-            Next::Late => {}
-            Next::End => self.past_end = 1,
-            Next::Failed(error) => (self.past_end, self.error) = (1, Some(error)),
-        }
+        let gains = mix.heard().to_array().map(|gain| Parameter::new(Value::Fixed(gain), gain));
+        let ((writer, changes), (end, ended)) = (command_writer_and_reader(), sync_channel(1));
+        let voice = Self { player: Some(player), mix, gains, stopping: false, changes, end };
+        Ok((voice, Handle { changes: writer, end: ended }))
     }
 }
 
-#[inline]
-fn catmull_rom([a, b, c, d]: [Stereo; 4], t: f32) -> Stereo {
-    b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+impl SoundData for Voice {
+    type Error = Infallible;
+    type Handle = ();
+
+    fn into_sound(self) -> Result<(Box<dyn Sound>, ()), Infallible> {
+        Ok((Box::new(self), ()))
+    }
+}
+
+impl Sound for Voice {
+    fn on_start_processing(&mut self) {
+        let Some(change) = self.changes.read() else { return };
+        let mix = change.unwrap_or(Mix { gains: Vec2::ZERO, ..self.mix });
+        if mix.heard() != self.mix.heard() {
+            for (gain, target) in self.gains.iter_mut().zip(mix.heard().to_array()) {
+                gain.set(Value::Fixed(target), Tween { duration: RAMP, ..Default::default() });
+            }
+        }
+        (self.mix, self.stopping) = (mix, change.is_none());
+    }
+
+    // --8<-- [start:process]
+    fn process(&mut self, out: &mut [Frame], dt: f64, info: &Info) {
+        let Some(player) = &mut self.player else { return out.fill(Frame::ZERO) };
+        let len = out.len();
+        self.gains.iter_mut().for_each(|gain| _ = gain.update(dt * len as f64, info));
+        let from = Vec2::from(self.gains.each_ref().map(Parameter::previous_value));
+        let to = Vec2::from(self.gains.each_ref().map(Parameter::value));
+
+        // Pitch is how fast the clip's time runs. What is not heard moves on in one stride.
+        let step = dt * f64::from(self.mix.speed);
+        let end = if from == Vec2::ZERO && to == Vec2::ZERO {
+            player.play(&mut [Frame::ZERO], step * len as f64, &self.mix, info)
+        } else {
+            player.play(out, step, &self.mix, info)
+        };
+        let ramp = (to - from) / len as f32;
+        for (at, frame) in out.iter_mut().enumerate() {
+            let gains = from + ramp * (at + 1) as f32;
+            let Frame { left, right } = if self.mix.mono { frame.as_mono() } else { *frame };
+            *frame = Frame::new(left * gains.x, right * gains.y);
+        }
+        if let Some(end) = end.or((self.stopping && to == Vec2::ZERO).then_some(Ok(()))) {
+            self.player = None;
+            let _ = self.end.try_send(end);
+        }
+    }
+    // --8<-- [end:process]
+
+    fn finished(&self) -> bool {
+        self.player.is_none()
+    }
 }

@@ -118,6 +118,30 @@ fn a_bad_field_is_named_and_the_rest_play_on() -> Result<()> {
 }
 
 #[test]
+fn looping_can_be_cleared_while_it_plays() -> Result<()> {
+    let (mut room, source) = Room::with(Vec3::X, level()?)?;
+    room.hear(0.025)?;
+    room.source(source).looping = false;
+    let heard = room.hear(0.01)?;
+    assert_eq!([heard[239].y, heard[240].y], [1.0, 0.0]);
+    room.gains()?;
+    assert!(!room.source(source).playing);
+    Ok(())
+}
+
+#[test]
+fn one_sound_too_many_is_an_error_until_others_end() -> Result<()> {
+    let (mut audio, clip) = (Audio::offline(RATE)?, Clip::from_samples(RATE, 1, [0.5])?);
+    let mut scene = Scene::new();
+    for _ in 0..8193 {
+        scene.spawn(Transform::IDENTITY, (SoundSource::new(&clip),));
+    }
+    assert_error(audio.update(&mut scene), &["8192 sounds"]);
+    (0..2).for_each(|_| audio.mix(&mut [Vec2::ZERO; 8]));
+    audio.play(&clip, 1.0)
+}
+
+#[test]
 fn headless_sounds_end_by_the_scenes_time_however_many() -> Result<()> {
     let mut room = Room::new()?;
     room.audio = Audio::new(&vck_harness::settings());
