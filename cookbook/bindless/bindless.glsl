@@ -10,7 +10,8 @@
 layout(set = BINDLESS_SET, binding = 0) uniform sampler bindless_samplers[];
 layout(set = BINDLESS_SET, binding = 1) uniform texture2D bindless_images[];
 
-// A `sampler2D` for any texture call. GLSL lets no function return one.
+// A `sampler2D` for any built-in texture call. GLSL lets no function return one, and passing it to
+// a function of your own gives invalid SPIR-V.
 #define bindless(index) nonuniformEXT(sampler2D( \
     bindless_images[nonuniformEXT((index) & 0xffffffu)], \
     bindless_samplers[nonuniformEXT((index) >> 24)]))
