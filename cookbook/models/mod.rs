@@ -16,6 +16,7 @@ mod mesh;
 mod model;
 mod obj;
 mod surface;
+mod tangents;
 mod textures;
 mod weld;
 

@@ -3,11 +3,10 @@
 use std::mem;
 
 use anyhow::Result;
-use bevy_mikktspace::{Geometry, TangentSpace};
 use rayon::prelude::*;
-use vck::glam::{Vec2, Vec3, Vec4};
+use vck::glam::Vec3;
 
-use super::{Bounds, Material, Primitive, Topology, job::Job, weld::Welder};
+use super::{Bounds, Material, Primitive, Topology, job::Job, tangents, weld::Welder};
 
 /// Fewer elements than this are not worth sharing between cores.
 pub(super) const GRAIN: usize = 1 << 14;
@@ -95,13 +94,10 @@ fn copy_vertices(job: &Job<'_>, primitive: &mut Primitive, sources: &[u32]) -> R
 
 /// Makes MikkTSpace tangents, and splits each vertex whose corners disagree, as at a mirror seam.
 fn add_tangents(job: &Job<'_>, primitive: &mut Primitive, uv_set: usize) -> Result<()> {
-    job.charge::<Vec4>(primitive.indices.len())?;
-    let tangents = vec![Vec4::ZERO; primitive.indices.len()];
-    let mut corners = Corners { primitive, uvs: &primitive.uvs[uv_set], tangents };
-    bevy_mikktspace::generate_tangents(&mut corners)?;
+    let corners = tangents::of_corners(job, primitive, uv_set)?;
     let (mut welder, mut sources) = (Welder::new(primitive.positions.len()), Vec::new());
     let mut tangents = Vec::new();
-    for (tangent, index) in corners.tangents.into_iter().zip(&mut primitive.indices) {
+    for (tangent, index) in corners.into_iter().zip(&mut primitive.indices) {
         *index = welder.find_or_add(*index, tangent, || {
             sources.push(*index);
             tangents.push(tangent);
@@ -112,48 +108,4 @@ fn add_tangents(job: &Job<'_>, primitive: &mut Primitive, uv_set: usize) -> Resu
     copy_vertices(job, primitive, &sources)?;
     primitive.tangents = tangents;
     Ok(())
-}
-
-struct Corners<'a> {
-    primitive: &'a Primitive,
-    uvs: &'a [Vec2],
-    tangents: Vec<Vec4>,
-}
-
-impl Corners<'_> {
-    fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.primitive.indices[3 * face + corner] as usize
-    }
-}
-
-impl Geometry for Corners<'_> {
-    fn num_faces(&self) -> usize {
-        self.primitive.triangles()
-    }
-
-    fn num_vertices_of_face(&self, _face: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.primitive.positions[self.vertex(face, corner)].into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.primitive.normals[self.vertex(face, corner)].into()
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        // MikkTSpace has v run up the image.
-        let uv = self.uvs[self.vertex(face, corner)];
-        [uv.x, 1.0 - uv.y]
-    }
-
-    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        let found = space.map_or(Vec4::W, |space| space.tangent_encoded().into());
-        let normal = Vec3::from(self.normal(face, corner));
-        let across = found.truncate().reject_from_normalized(normal).try_normalize();
-        let across = across.unwrap_or_else(|| normal.any_orthonormal_vector());
-        self.tangents[3 * face + corner] = across.extend(found.w);
-    }
 }

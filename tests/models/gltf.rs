@@ -169,6 +169,36 @@ fn tangents_are_made_for_the_normal_maps_set_and_split_at_a_mirror() -> Result<(
 }
 
 #[test]
+fn a_large_mesh_gets_the_tangents_that_its_rows_get_alone() -> Result<()> {
+    const SIDE: u32 = 72;
+    // The tangent of each corner of these rows of squares, on a grid with uneven heights and UVs.
+    let tangents = |rows: std::ops::Range<u32>| -> Result<Vec<Vec4>> {
+        let square = |at: UVec2| [0, 1, 3, 0, 3, 2].map(|it| at + uvec2(it % 2, it / 2));
+        let squares = rows.flat_map(|y| (0..SIDE).map(move |x| uvec2(x, y)));
+        let corners: Vec<Vec2> = squares.flat_map(square).map(|it| it.as_vec2() - 30.0).collect();
+        let bump = |at: &Vec2| 0.2 * (at.x * 1.7 + at.y * at.y).sin();
+        let positions: Vec<_> = corners.iter().map(|at| [at.x, at.y, bump(at)]).collect();
+        let uvs: Vec<_> = corners.iter().map(|at| [at.x, at.y + bump(at)]).collect();
+        let mut gltf = Gltf::triangle();
+        gltf.attribute("POSITION", &positions);
+        gltf.attribute("NORMAL", &vec![[0.0, 0.0, 1.0]; corners.len()]);
+        gltf.attribute("TEXCOORD_0", &uvs);
+        gltf.material(json!({ "normalTexture": { "index": 0 } }), "a.png");
+        let model = gltf.load()?;
+        let mesh = first(&model);
+        Ok(mesh.indices.iter().map(|&at| mesh.tangents[at as usize]).collect())
+    };
+    let (whole, row) = (tangents(0..SIDE)?, 6 * SIDE as usize);
+    assert!(whole.iter().any(|it| it.y.abs() > 0.1));
+    for first in (0..SIDE).step_by(6) {
+        let (start, end) = (first.saturating_sub(1), (first + 7).min(SIDE));
+        let alone = &tangents(start..end)?[(first - start) as usize * row..][..6 * row];
+        assert!(alone == &whole[first as usize * row..][..6 * row], "rows from {first} differ");
+    }
+    Ok(())
+}
+
+#[test]
 fn sampler_filters() -> Result<()> {
     use vk::{Filter as F, SamplerMipmapMode as M};
     let cases =
