@@ -225,6 +225,7 @@ impl Batch {
 
     /// Empties the batch, and keeps its textures at hand for the next.
     pub fn clear(&mut self) {
+        self.table.trim(self.index_count() as usize / 6);
         self.changes.clear();
         self.corners.clear();
         self.indices.clear();

@@ -7,7 +7,7 @@ use std::f32::consts::{PI, TAU};
 use vck::{glam::Affine2, prelude::*};
 
 use super::{
-    Drawable, Rect, RenderStates, RenderTarget, Texture, Transformable,
+    BlendMode, Drawable, Rect, RenderStates, RenderTarget, Texture, Transformable,
     pipelines::Kind,
     records::{Corner, tint},
     transformable,
@@ -211,22 +211,24 @@ impl Drawable for Shape {
 
         let ring = |units, fades, color| Ring { units, fades, color };
         let fill = faded(self.color, share.element_product());
-        if fill.w > 0.0 || outline.w <= 0.0 {
+        let texture = self.texture.as_ref().or(states.texture);
+        // Fading an opaque outline in over a plain fill is the same as fading from one to the other.
+        let is_plain = matches!(states.blend, BlendMode::Alpha) && states.shader.is_none();
+        let joined = is_plain && texture.is_none() && width > 0.0 && outline.w >= 1.0;
+        if !joined && (fill.w > 0.0 || outline.w <= 0.0) {
             // The fill runs on under the outline's band, so that no background shows between them.
             let rings = [ring(inner, -1.0, fill), ring(inner, 1.0, faded(fill, outline.w))];
-            let texture = self.texture.as_ref().or(states.texture);
-            let first = add_bands(target, &rings, bounds, RenderStates { texture, ..states });
-            let count = target.contour.points.len() as u32;
-            target.batch.indices.extend(fan_indices(first..first + count));
+            add_bands(target, &rings, true, bounds, RenderStates { texture, ..states });
         }
         if outline.w > 0.0 {
             let rings = [
-                ring(inner, -1.0, Vec4::ZERO),
+                ring(inner, -1.0, if joined { fill } else { Vec4::ZERO }),
                 ring(inner, 1.0, outline),
                 ring(outer, -1.0, outline),
                 ring(outer, 1.0, Vec4::ZERO),
             ];
-            add_bands(target, &rings, bounds, RenderStates { texture: None, ..states });
+            let fills = joined && fill.w > 0.0;
+            add_bands(target, &rings, fills, bounds, RenderStates { texture: None, ..states });
         }
     }
 }
@@ -235,13 +237,14 @@ fn faded(color: Vec4, share: f32) -> Vec4 {
     color.with_w(color.w * share)
 }
 
-/// Adds rings and the bands between them. Returns the index of the first ring's first corner.
+/// Adds rings and the bands between them, and if it `fills`, the inside of the first ring.
 fn add_bands(
     target: &mut RenderTarget<'_>,
     rings: &[Ring],
+    fills: bool,
     bounds: Rect,
     states: RenderStates<'_>,
-) -> u32 {
+) {
     let first = target.begin(Kind::Triangles, &states);
     let (Contour { points, units, fades }, batch) = (&*target.contour, &mut *target.batch);
     let (count, slot, to_uv) = (points.len() as u32, batch.slot, bounds.size.recip());
@@ -254,11 +257,12 @@ fn add_bands(
         }));
     }
     for start in (0..rings.len() as u32 - 1).map(|ring| first + ring * count) {
-        let mut before = start + count - 1;
-        for at in start..start + count {
-            batch.indices.extend([before, at, at + count, before, at + count, before + count]);
-            before = at;
-        }
+        batch.indices.extend((start..start + count).flat_map(|at| {
+            let before = if at == start { at + count } else { at } - 1;
+            [before, at, at + count, before, at + count, before + count]
+        }));
     }
-    first
+    if fills {
+        batch.indices.extend(fan_indices(first..first + count));
+    }
 }

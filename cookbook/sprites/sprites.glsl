@@ -40,10 +40,10 @@ layout(set = 2, binding = 0) uniform texture2D sprites_texture[SPRITES_TEXTURES]
 layout(set = 2, binding = 1) uniform sampler sprites_sampler[SPRITES_INDEXED == 1 ? 4 : SPRITES_TEXTURES];
 
 vec4 texture_color(vec2 at) {
-    uint place = sprites_slot & 255;
+    uint place = sprites_slot & 0xffff;
 #if SPRITES_INDEXED
     return texture(nonuniformEXT(sampler2D(sprites_texture[nonuniformEXT(place)],
-                                           sprites_sampler[nonuniformEXT(sprites_slot >> 8)])), at);
+                                           sprites_sampler[nonuniformEXT(sprites_slot >> 16)])), at);
 #else
     // The slot is the same all over a triangle, so derivatives hold inside each case.
 #define SPRITES_READ(i) return texture(sampler2D(sprites_texture[i], sprites_sampler[i]), at)

@@ -8,15 +8,18 @@ use vck::{DescriptorSet, SetLayout, prelude::*, vk::DescriptorType as Type};
 use super::{Texture, texture};
 
 /// How many textures a table holds where shaders can index an array freely.
-const INDEXED: usize = 128;
+const INDEXED: usize = 2048;
 /// And where they cannot, so that `sprites.glsl` has a case for each.
 const SWITCHED: usize = 8;
+/// A table with more textures than this is kept only after a batch that was long enough to pay for it.
+const CHEAP: usize = 128;
 /// The samplers and images of a stage that are left for an effect's own textures.
 const SPARE: usize = 8;
 /// How many descriptor sets are kept for the next frames.
 const KEPT: usize = 256;
-/// The hint for a byte that no texture's id ends in.
-const UNSEEN: u8 = u8::MAX;
+const HINTS: usize = 4 * INDEXED;
+/// The hint for bits that no texture's id ends in.
+const UNSEEN: u16 = u16::MAX;
 
 pub(super) struct Table {
     pub samplers: Vec<Sampler>,
@@ -25,8 +28,8 @@ pub(super) struct Table {
     pub capacity: usize,
     textures: Vec<Texture>,
     ids: Vec<u64>,
-    /// Where a texture was last found, by the low byte of its id.
-    hints: [u8; 256],
+    /// Where a texture was last found, by the low bits of its id.
+    hints: Box<[u16; HINTS]>,
     /// The set for `textures`, if it has been asked for since they changed.
     current: Option<Arc<DescriptorSet>>,
     /// By the ids of their textures. An id is never used again, so neither is the set of a texture
@@ -39,7 +42,10 @@ impl Table {
         let limits = gpu.limits();
         let images = limits.max_per_stage_descriptor_sampled_images;
         let room = images.min(limits.max_per_stage_resources / 2) as usize - SPARE;
-        let indexed = gpu.features().v12.shader_sampled_image_array_non_uniform_indexing != 0;
+        let features = gpu.features().v12;
+        let indexed = features.shader_sampled_image_array_non_uniform_indexing != 0
+            && features.descriptor_binding_partially_bound != 0;
+        let flags = indexed.then_some(vk::DescriptorBindingFlags::PARTIALLY_BOUND);
         let capacity = if indexed { room.min(INDEXED) } else { SWITCHED };
         let samplers = texture::samplers(gpu)?;
         let sampler_count = if indexed { samplers.len() } else { capacity };
@@ -50,9 +56,9 @@ impl Table {
                 .descriptor_type(ty)
                 .descriptor_count(count as u32)
                 .stage_flags(vk::ShaderStageFlags::FRAGMENT);
-            (binding, vk::DescriptorBindingFlags::empty())
+            (binding, flags.unwrap_or_default())
         });
-        // SAFETY: two plain arrays within the GPU's limits, which only fragment shaders read.
+        // SAFETY: two arrays within the GPU's limits and features, which only fragment shaders read.
         let layout = unsafe { SetLayout::new(gpu, &bindings)? };
         let (textures, sets) = (Vec::new(), HashMap::new());
         Ok(Self {
@@ -62,7 +68,7 @@ impl Table {
             capacity,
             textures,
             ids: Vec::new(),
-            hints: [UNSEEN; 256],
+            hints: Box::new([UNSEEN; HINTS]),
             current: None,
             sets,
         })
@@ -70,10 +76,10 @@ impl Table {
 
     /// The slot of a texture, which is added if it is new. None if there is no room for it.
     ///
-    /// A slot has the texture's place in its low byte, and the number of its sampler above that.
+    /// A slot has the texture's place in its low 16 bits, and the number of its sampler above that.
     #[inline]
     pub fn slot(&mut self, texture: &Texture) -> Option<u32> {
-        let (id, hint) = (texture.id(), &mut self.hints[usize::from(texture.id() as u8)]);
+        let (id, hint) = (texture.id(), &mut self.hints[texture.id() as usize % HINTS]);
         if self.ids.get(usize::from(*hint)) != Some(&id) {
             let known =
                 if *hint == UNSEEN { None } else { self.ids.iter().position(|&it| it == id) };
@@ -85,14 +91,14 @@ impl Table {
                 self.textures.push(texture.clone());
                 self.current = None;
             }
-            *hint = place as u8;
+            *hint = place as u16;
         }
-        Some(u32::from(*hint) | (texture.sampler() as u32) << 8)
+        Some(u32::from(*hint) | (texture.sampler() as u32) << 16)
     }
 
     /// The image and sampler in a slot.
     pub fn get(&self, slot: u32) -> (&Image, &Sampler) {
-        self.pair(&self.textures[usize::from(slot as u8)])
+        self.pair(&self.textures[usize::from(slot as u16)])
     }
 
     fn pair<'a>(&'a self, texture: &'a Texture) -> (&'a Image, &'a Sampler) {
@@ -111,8 +117,16 @@ impl Table {
 
     pub fn clear(&mut self) {
         self.textures.clear();
-        self.ids.clear();
-        (self.hints, self.current) = ([UNSEEN; 256], None);
+        self.ids.drain(..).for_each(|id| self.hints[id as usize % HINTS] = UNSEEN);
+        self.current = None;
+    }
+
+    /// Follows a batch of this many quads. Each new set costs time for every texture in the table,
+    /// so short batches must not carry a long table along.
+    pub fn trim(&mut self, quads: usize) {
+        if self.textures.len() > quads.max(CHEAP) {
+            self.clear();
+        }
     }
 
     /// A descriptor set of the textures. A scene that uses them in the same order as in an earlier
@@ -145,8 +159,9 @@ impl Table {
                 "a texture is of another `Gpu`, or lacks the SAMPLED usage flag"
             );
         }
-        // Every element must be written, so the textures go round again.
-        let elements = || self.pairs().cycle().take(self.capacity);
+        // A `switch` needs every element written, so the textures go round again.
+        let count = if self.indexed { self.textures.len() } else { self.capacity };
+        let elements = || self.pairs().cycle().take(count);
         let blank = vk::DescriptorImageInfo::default();
         let images: Vec<_> = elements()
             .map(|(image, _)| blank.image_view(image.view_handle()).image_layout(image.layout()))
@@ -155,8 +170,8 @@ impl Table {
             true => self.samplers.iter().map(|it| blank.sampler(it.handle())).collect(),
             false => elements().map(|(_, it)| blank.sampler(it.handle())).collect(),
         };
-        // SAFETY: the set is new, and all of it is written with sampled images of this GPU. It is
-        // bound only while the table holds them, by a pass that has checked them.
+        // SAFETY: the set is new, and every slot in use is written with a sampled image of this
+        // GPU. It is bound only while the table holds them, by a pass that has checked them.
         unsafe {
             let set = DescriptorSet::new(&self.layout)?;
             let write = vk::WriteDescriptorSet::default().dst_set(set.handle());

@@ -9,12 +9,16 @@ use crate::*;
 #[test]
 fn draws_appear_in_call_order() -> Result<()> {
     let mut easel = Easel::new()?;
-    let colors = noise([300, 1]).pixels;
+    let colors = noise([2500, 1]).pixels;
     let textures: Vec<Texture> = colors.iter().map(|&it| easel.dot(it)).collect::<Result<_>>()?;
-    // One texture past a full batch, some that fit a table, and more than fit.
-    for (seed, texture_count, draws, variety) in
-        [(1, 1, 23_000, 0), (2, 64, 3000, 0), (3, 300, 2000, 20), (4, 3, 6000, 400)]
-    {
+    // One texture past a full batch, some that fit a table, many in short batches, and more than fit.
+    for (seed, texture_count, draws, variety) in [
+        (1, 1, 23_000, 0),
+        (2, 64, 3000, 0),
+        (3, 300, 2000, 20),
+        (4, 3, 6000, 400),
+        (5, 2500, 9000, 0),
+    ] {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut expected = Picture::from_fn(uvec2(96, 96), |_| [0, 0, 0, 255]);
         let picture = easel.paint([96, 96], BLACK, |target| {
