@@ -12,6 +12,8 @@ use vck::prelude::*;
 /// Vertices go to the GPU in pieces of this many, so that scratch memory is reused as counts change.
 const PIECE: usize = 1 << 16;
 const SEGMENTS: usize = 32;
+/// The corners at the ends of a box's twelve edges. A corner's bits are its X, Y and Z.
+const EDGES: [u16; 24] = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
 
 #[repr(C)]
 #[derive(Clone, Copy, Layout)]
@@ -23,7 +25,11 @@ struct LineVertex {
 
 /// A list of lines, one pixel wide. Colours are linear, from 0 to 1, with straight alpha.
 #[derive(Default)]
-pub struct Lines(Vec<LineVertex>);
+pub struct Lines {
+    /// Two for each line that is not a box's.
+    ends: Vec<LineVertex>,
+    boxes: Vec<[LineVertex; 8]>,
+}
 
 impl Lines {
     /// A line between two points.
@@ -100,39 +106,27 @@ impl Lines {
 
     /// The number of lines.
     pub fn len(&self) -> usize {
-        self.0.len() / 2
+        (self.ends.len() + self.boxes.len() * EDGES.len()) / 2
     }
 
     /// Whether there are no lines.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
     }
 
     /// Removes all lines.
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.ends.clear();
+        self.boxes.clear();
     }
 
     /// The twelve edges of the cube from (0, 0, 0) to (1, 1, 1), with its corners placed.
     fn edges(&mut self, place: impl Fn(Vec3) -> Vec3, color: Vec4) -> &mut Self {
-        const EDGES: [[usize; 2]; 12] = [
-            [0, 1],
-            [2, 3],
-            [4, 5],
-            [6, 7],
-            [0, 2],
-            [1, 3],
-            [4, 6],
-            [5, 7],
-            [0, 4],
-            [1, 5],
-            [2, 6],
-            [3, 7],
-        ];
-        let corners: [Vec3; 8] = std::array::from_fn(|at| {
-            place((UVec3::splat(at as u32) >> uvec3(0, 1, 2) & 1).as_vec3())
-        });
-        self.segments(EDGES.iter().map(|&[from, to]| [corners[from], corners[to]]), color)
+        let color = pack(color);
+        let corner = |at: usize| (UVec3::splat(at as u32) >> uvec3(0, 1, 2) & 1).as_vec3();
+        self.boxes
+            .push(std::array::from_fn(|at| LineVertex { position: place(corner(at)), color }));
+        self
     }
 
     #[inline]
@@ -141,12 +135,17 @@ impl Lines {
         segments: impl IntoIterator<Item = [Vec3; 2]>,
         color: Vec4,
     ) -> &mut Self {
-        let color = color.truncate().map(f32::sqrt).extend(color.w) * 255.0 + 0.5;
-        let color = color.to_array().map(|it| it as u8);
+        let color = pack(color);
         let vertex = |position| LineVertex { position, color };
-        self.0.extend(segments.into_iter().flat_map(|[from, to]| [vertex(from), vertex(to)]));
+        self.ends.extend(segments.into_iter().flat_map(|[from, to]| [vertex(from), vertex(to)]));
         self
     }
+}
+
+#[inline]
+fn pack(color: Vec4) -> [u8; 4] {
+    let color = color.truncate().map(f32::sqrt).extend(color.w) * 255.0 + 0.5;
+    color.to_array().map(|it| it as u8)
 }
 
 /// Lines that are gathered from anywhere during a frame, and then drawn once.
@@ -159,6 +158,8 @@ pub struct DebugLines {
     reversed: bool,
     /// By layout, and whether they test depth.
     pipelines: HashMap<(TargetLayout, bool), Pipeline>,
+    /// The indices for a piece of boxes.
+    edges: Option<Buffer<u16>>,
 }
 
 impl DebugLines {
@@ -192,13 +193,28 @@ impl DebugLines {
                 Entry::Vacant(entry) => entry.insert(pipeline(pass, tested, self.reversed)?),
             };
             pass.bind(pipeline).push(&view_proj);
-            for piece in lines.0.chunks(PIECE) {
+            for piece in lines.ends.chunks(PIECE) {
                 let vertices = pass.scratch(piece)?;
                 pass.vertices(vertices).draw_vertices(0..piece.len() as u32, 0..1);
+            }
+            for piece in lines.boxes.chunks(PIECE / 8) {
+                let edges = match &self.edges {
+                    Some(edges) => edges,
+                    None => self.edges.insert(edge_indices(pass.gpu())?),
+                };
+                let corners = pass.scratch(piece.as_flattened())?;
+                let count = (piece.len() * EDGES.len()) as u32;
+                pass.vertices(corners).indices(edges).draw_indexed(0..count, 0, 0..1);
             }
         }
         Ok(())
     }
+}
+
+fn edge_indices(gpu: &Gpu) -> Result<Buffer<u16>> {
+    let edges = |first: usize| EDGES.map(|corner| first as u16 + corner);
+    let indices: Vec<u16> = (0..PIECE).step_by(8).flat_map(edges).collect();
+    Buffer::new(gpu, vk::BufferUsageFlags::INDEX_BUFFER, &indices)
 }
 
 fn pipeline(pass: &Pass<'_>, tested: bool, reversed: bool) -> Result<Pipeline> {
