@@ -1,8 +1,9 @@
 //! From lines to a new scene.
 
+use std::mem;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use vck::prelude::*;
 
@@ -41,7 +42,8 @@ struct Reader<'a> {
     /// What must wait until every entity is there.
     camera: Option<Entity>,
     unborn: Vec<Entity>,
-    children: FxHashMap<Entity, Vec<Entity>>,
+    /// By the index of their parent.
+    children: Vec<Vec<Entity>>,
     last: Option<Entity>,
     started: bool,
     ended: bool,
@@ -63,21 +65,28 @@ pub(super) fn scene(saver: &Saver, addons: &Addons, bytes: &[u8]) -> Result<(Sce
         builder: EntityBuilder::new(),
         camera: None,
         unborn: Vec::new(),
-        children: FxHashMap::default(),
+        children: Vec::new(),
         last: None,
         started: false,
         ended: false,
     };
-    let mut records = Vec::new();
+    let (mut parsed, mut next) = (Vec::<(u64, Result<Record>)>::new(), Vec::new());
     loop {
-        let batch: Vec<(u64, &str)> = lines.by_ref().take(BATCH).collect();
-        if batch.is_empty() {
+        // The other cores parse a batch while this one builds from the last.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                let batch: Vec<(u64, &str)> = lines.by_ref().take(BATCH).collect();
+                let records = batch.par_iter().map(|&(number, line)| (number, parse(number, line)));
+                records.collect_into_vec(&mut next);
+            });
+            parsed.drain(..).try_for_each(|(number, record)| {
+                reader.apply(record?).with_context(|| format!("line {number}"))
+            })
+        })?;
+        if next.is_empty() {
             return reader.finish();
         }
-        batch.par_iter().map(|&(number, line)| parse(number, line)).collect_into_vec(&mut records);
-        for ((number, _), record) in batch.iter().zip(records.drain(..)) {
-            reader.apply(record?).with_context(|| format!("line {number}"))?;
-        }
+        mem::swap(&mut parsed, &mut next);
     }
 }
 
@@ -183,7 +192,10 @@ impl Reader<'_> {
             scale: scale.map_or(Vec3::ONE, Vec3::from_array),
         };
         self.scene.spawn_at(id, transform, self.builder.build())?;
-        self.children.extend(children.map(|children| (id, children)));
+        if let Some(children) = children {
+            self.children.resize(id.id() as usize, Vec::new());
+            self.children.push(children);
+        }
         name.map_or(Ok(()), |name| self.scene.set_name(id, &name))
     }
 
@@ -229,19 +241,27 @@ impl Reader<'_> {
         self.camera.map_or(Ok(()), |camera| self.scene.set_camera(camera))?;
 
         // From the roots down, `set_parent` has no ancestors to search, however deep the tree is.
-        let below: FxHashSet<Entity> = self.children.values().flatten().copied().collect();
-        let mut parents: Vec<Entity> =
-            self.children.keys().copied().filter(|it| !below.contains(it)).collect();
+        let mut is_root: Vec<bool> = self.children.iter().map(|it| !it.is_empty()).collect();
+        for &child in self.children.iter().flatten() {
+            ensure!(self.scene.contains(child), "the child {} is not in the file", child.to_bits());
+            is_root.get_mut(child.id() as usize).into_iter().for_each(|it| *it = false);
+        }
+        let mut parents: Vec<Entity> = self
+            .scene
+            .entities()
+            .filter(|it| is_root.get(it.id() as usize) == Some(&true))
+            .collect();
         while let Some(parent) = parents.pop() {
-            for child in self.children.remove(&parent).unwrap_or_default() {
+            let children = self.children.get_mut(parent.id() as usize).map(mem::take);
+            for child in children.unwrap_or_default() {
                 let id = child.to_bits();
-                ensure!(self.scene.contains(child), "the child {id} is not in the file");
                 ensure!(self.scene.parent(child).is_none(), "the entity {id} has two parents");
                 self.scene.set_parent(child, parent)?;
                 parents.push(child);
             }
         }
-        if let Some(stuck) = self.children.keys().min() {
+        let stuck = self.children.iter().position(|it| !it.is_empty());
+        if let Some(stuck) = stuck.and_then(|index| self.scene.entity_at(index as u32)) {
             bail!("the parents of the entity {} run in a cycle", stuck.to_bits());
         }
         Ok((self.scene, self.resolver.report))

@@ -11,14 +11,16 @@ mod transform;
 mod tree;
 
 use std::{
-    collections::BTreeMap,
-    sync::atomic::{AtomicU64, Ordering},
+    collections::{BTreeMap, btree_map::Entry},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 pub use hecs::{self, Entity};
 use hecs::{DynamicBundle, World};
-use rustc_hash::FxHashMap;
 use vck::glam::Affine3A;
 
 use self::{behaviour::Behaviours, marks::Marks, tree::Tree};
@@ -45,8 +47,9 @@ pub struct Scene {
     tree: Tree,
     restyled: Marks,
     behaviours: Behaviours,
-    by_name: BTreeMap<String, Entity>,
-    names: FxHashMap<Entity, String>,
+    by_name: BTreeMap<Arc<str>, Entity>,
+    /// By index, as far as the last entity that has had a name.
+    names: Vec<Option<Arc<str>>>,
     camera: Option<Entity>,
     time: f64,
     dt: f32,
@@ -74,7 +77,7 @@ impl Scene {
             restyled: Marks::default(),
             behaviours: Behaviours::default(),
             by_name: BTreeMap::new(),
-            names: FxHashMap::default(),
+            names: Vec::new(),
             camera: None,
             time: 0.0,
             dt: 0.0,
@@ -199,26 +202,31 @@ impl Scene {
     /// Names an entity. Fails if another has the name, or the entity is gone.
     pub fn set_name(&mut self, entity: Entity, name: &str) -> Result<()> {
         ensure!(self.contains(entity), "{entity:?} is not in the scene");
-        ensure!(
-            self.find(name).is_none_or(|owner| owner == entity),
-            "another entity is named `{name}`"
-        );
+        let shared = Arc::<str>::from(name);
+        match self.by_name.entry(shared.clone()) {
+            Entry::Vacant(free) => _ = free.insert(entity),
+            Entry::Occupied(owner) if *owner.get() == entity => return Ok(()),
+            Entry::Occupied(_) => bail!("another entity is named `{name}`"),
+        }
         self.clear_name(entity);
-        self.by_name.insert(name.to_owned(), entity);
-        self.names.insert(entity, name.to_owned());
+        let index = entity.id() as usize;
+        self.names.resize(self.names.len().max(index + 1), None);
+        self.names[index] = Some(shared);
         Ok(())
     }
 
     /// Takes away an entity's name.
     pub fn clear_name(&mut self, entity: Entity) {
-        if let Some(name) = self.names.remove(&entity) {
+        if self.contains(entity)
+            && let Some(name) = self.names.get_mut(entity.id() as usize).and_then(Option::take)
+        {
             self.by_name.remove(&name);
         }
     }
 
     /// An entity's name.
     pub fn name(&self, entity: Entity) -> Option<&str> {
-        self.names.get(&entity).map(String::as_str)
+        self.names.get(entity.id() as usize)?.as_deref().filter(|_| self.contains(entity))
     }
 
     /// The entity with this name.
