@@ -1,19 +1,12 @@
 #version 460
-// A floor that fills the picture, shaded with GGX by every light that reaches it.
+// The floor, shaded with GGX by every light that reaches it.
 #include <lights.glsl>
-
-layout(push_constant) uniform Camera {
-    mat4 to_world;
-    vec3 eye;
-};
-layout(location = 0) in vec2 uv;
-layout(location = 0) out vec4 result;
+#include "floor.glsl"
 
 const float ALPHA = 0.25;
 
 void main() {
-    vec4 far = to_world * vec4(2.0 * uv - 1.0, 0.5, 1.0);
-    vec3 view = normalize(eye - far.xyz / far.w), position = eye - view * (eye.y / view.y);
+    vec3 view = to_eye(), position = on_floor(view);
     LightCursor cursor = lights_at(position);
     LightSample light;
     result = vec4(0.0);
