@@ -204,6 +204,7 @@ impl Drawable for Shape {
         let from_pixels = to_pixels.matrix2.inverse() * 0.5;
         fades.iter_mut().for_each(|step| *step = from_pixels * *step);
         if width == 0.0 {
+            units.clear();
             units.resize(points.len(), Vec2::ZERO);
         } else {
             miters(points, Affine2::IDENTITY, f32::INFINITY, units);

@@ -41,6 +41,17 @@ fn shapes_and_outlines_cover_their_area() -> Result<()> {
 }
 
 #[test]
+fn a_shape_with_a_bad_point_spoils_no_other() -> Result<()> {
+    let mut easel = Easel::new()?;
+    let points = [Vec2::ZERO, Vec2::NAN, vec2(8.0, 0.0), vec2(8.0, 8.0), vec2(0.0, 8.0)];
+    let bad = Shape::convex(points, GREEN).outlined(1.0, GREEN);
+    let good = Shape::rectangle(vec2(8.0, 8.0), RED);
+    let picture = easel.paint([8, 8], BLACK, |target| _ = target.draw(&bad).draw(&good))?;
+    assert_color(&picture, [4, 4], RED);
+    Ok(())
+}
+
+#[test]
 fn edges_are_smooth_and_whole_pixels_stay_sharp() -> Result<()> {
     let mut easel = Easel::new()?;
     let framed = Shape::rectangle(vec2(6.0, 4.0), RED).outlined(1.0, GREEN).at(vec2(3.0, 3.0));
