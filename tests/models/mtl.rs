@@ -40,6 +40,15 @@ fn colours_and_shading() -> Result<()> {
 }
 
 #[test]
+fn names_that_another_encoding_makes_alike_are_a_warning() -> Result<()> {
+    // "дуб" and "лак" in Windows-1251.
+    let mtl = b"newmtl \xe4\xf3\xe1\nKd 1 0 0\nnewmtl \xeb\xe0\xea\nKd 0 1 0\nnewmtl Red #2\n";
+    let warnings = load("old.mtl", &[("in/old.mtl", mtl)])?.warnings;
+    assert!(matches!(&warnings[..], [it] if it.contains("old.mtl") && it.contains("not UTF-8")));
+    Ok(())
+}
+
+#[test]
 fn a_map_with_options_and_a_windows_path() -> Result<()> {
     let png = make::png(UVec2::ONE, |_| [9; 4])?;
     let statements = "Kd 0 0 0\nmap_Kd -s 2 3 -o 0.5 0.25 0 -clamp on .\\maps\\old wood.png";

@@ -80,7 +80,13 @@ fn parse(job: &Job<'_>, path: &Path, text: &str, entries: &mut HashMap<String, E
     for (line, statement) in statements(text) {
         let (keyword, rest) = split(&statement);
         if keyword.eq_ignore_ascii_case("newmtl") {
-            entry = Some(entries.entry(unquote(rest).into()).or_default());
+            let name = unquote(rest);
+            // Names in another encoding lose their letters, and may then be alike.
+            if name.contains(char::REPLACEMENT_CHARACTER) && entries.contains_key(name) {
+                let path = path.display();
+                job.warn(format!("two materials of {path} read as `{name}`: it is not UTF-8"));
+            }
+            entry = Some(entries.entry(name.into()).or_default());
         } else if let Some(Err(error)) = entry.as_mut().map(|it| it.add(path, keyword, rest)) {
             job.warn(format!("ignoring line {} of {}: {error:#}", line + 1, path.display()));
         }
