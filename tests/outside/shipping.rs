@@ -1,15 +1,15 @@
-//! The kit as a package, as a git dependency, and without shaderc.
+//! The kit and the cookbook as packages and as git dependencies, and the kit without shaderc.
 
 use std::{fs, path::Path, process::Command};
 
 use anyhow::Result;
 use tempfile::TempDir;
-use toml::{Table, toml};
+use toml::{Table, Value, toml};
 use vck::Picture;
 use vck_harness::{Runner, assert_error, assert_pixel, cargo, root};
 
 use crate::{
-    page::first_program,
+    page::{self, first_program},
     project::{Project, by_path, executable, run, target},
 };
 
@@ -55,6 +55,11 @@ fn readme_program() -> Result<String> {
     first_program(&fs::read_to_string(root().join("README.md"))?)
 }
 
+/// A scene, drawn by the cookbook's renderer.
+fn scene_program() -> Result<String> {
+    Ok(page::all()?["renderer"].program.clone())
+}
+
 /// The last frame of a built program, run from a new place under a new name.
 fn run_moved(package: &str) -> Result<Picture> {
     let elsewhere = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
@@ -68,6 +73,13 @@ fn run_moved(package: &str) -> Result<Picture> {
 fn assert_draws(package: &str) -> Result<()> {
     let picture = run_moved(package)?;
     assert!(picture.pixels.iter().any(|&pixel| pixel != picture.pixels[0]), "nothing was drawn");
+    Ok(())
+}
+
+fn assert_shows_the_green_cube(package: &str) -> Result<()> {
+    let picture = run_moved(package)?;
+    let [red, green, blue, _] = picture.pixel(picture.size.x / 2, picture.size.y / 2);
+    assert!(green / 2 > red.max(blue), "the middle is {:?}", [red, green, blue]);
     Ok(())
 }
 
@@ -90,7 +102,8 @@ fn programs_built_from_the_packages_run_with_no_sources() -> Result<()> {
     let project = Project::workspace("packaged", patches)?;
     let kit = toml! { anyhow = "1" vck = VERSION };
     project.package("readme_packaged", kit.clone(), &readme_program()?)?;
-    let both = kit.into_iter().chain(toml! { vck-cookbook = VERSION }).collect();
+    let both: Table = kit.into_iter().chain(toml! { vck-cookbook = VERSION }).collect();
+    project.package("scene_packaged", both.clone(), &scene_program()?)?;
     project.package("embedding", both, EMBEDDING)?;
     project.write("packages/embedding/src/fill.frag", FILL)?;
     project.write("packages/embedding/src/color.glsl", "const vec4 COLOR = vec4(1, 0, 1, 1);")?;
@@ -98,11 +111,12 @@ fn programs_built_from_the_packages_run_with_no_sources() -> Result<()> {
 
     drop((project, unpacked));
     assert_pixel(&run_moved("embedding")?, [0, 0], [255, 0, 255], 0);
+    assert_shows_the_green_cube("scene_packaged")?;
     assert_draws("readme_packaged")
 }
 
 #[test]
-fn the_readme_runs_with_a_git_dependency() -> Result<()> {
+fn the_readme_and_a_scene_run_with_a_git_dependency() -> Result<()> {
     let repository = Project::empty("repository")?;
     let git = |folder: &Path, arguments: &str| {
         let mut git = Command::new("git");
@@ -124,13 +138,16 @@ fn the_readme_runs_with_a_git_dependency() -> Result<()> {
 
     let url = format!("file://{}", repository.folder.display());
     let project = Project::workspace("cloned", Table::new())?;
-    project.package(
-        "readme_cloned",
-        toml! { anyhow = "1" vck = { git = url } },
-        &readme_program()?,
-    )?;
+    let git: Value = toml! { git = url }.into();
+    let mut dependencies = toml! { anyhow = "1" };
+    dependencies.insert("vck".into(), git.clone());
+    project.package("readme_cloned", dependencies.clone(), &readme_program()?)?;
+    // With every feature, its dependencies are just those that the packaged cookbook has built.
+    dependencies.insert("vck-cookbook".into(), git);
+    project.package("scene_cloned", dependencies, &scene_program()?)?;
     project.build()?;
     drop((project, repository));
+    assert_shows_the_green_cube("scene_cloned")?;
     assert_draws("readme_cloned")
 }
 
