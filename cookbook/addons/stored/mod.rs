@@ -132,6 +132,10 @@ macro_rules! stored_enum {
     )*};
 }
 
+#[allow(
+    unused_imports,
+    reason = "only `saving` imports `stored_as`, and it may not have been copied"
+)]
 pub(crate) use {stored_as, stored_enum, stored_struct};
 
 stored_as! {
