@@ -1,7 +1,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use vck::{Event, prelude::*};
-use vck_cookbook::cameras::{FlyCam, Look, OrbitCam};
+use vck_cookbook::cameras::{FlyCam, FollowCam, Look, OrbitCam};
 
 use crate::assert_near;
 
@@ -138,4 +138,39 @@ fn framing_fits_a_box_and_ignores_an_empty_one() {
     orbit.frame(Vec3::NAN, Vec3::ONE);
     orbit.frame(framed.target, framed.target);
     assert_eq!(orbit, framed);
+}
+
+#[test]
+fn the_follow_camera_closes_on_its_subject_whatever_the_frame_time() {
+    for frames in [1, 50] {
+        let mut follow = FollowCam { lag: 0.5, ..FollowCam::default() };
+        (0..frames).for_each(|_| follow.update(&input([]), 0.5 / frames as f32, Vec3::X));
+        assert_near(follow.target, Vec3::X * (1.0 - (-1f32).exp()));
+    }
+    let mut stiff = FollowCam { lag: 0.0, ..FollowCam::default() };
+    stiff.update(&input([]), 0.0, Vec3::X);
+    assert_eq!(stiff.target, Vec3::X);
+}
+
+#[test]
+fn the_follow_camera_steers_by_where_it_looks() {
+    let mut follow = FollowCam::default();
+    follow.update(&drag(MouseButton::Right, FRAC_PI_2 / 0.005, 0.0), 0.1, Vec3::ZERO);
+    let holding = |key| input([Event::Key(key, true)]);
+    assert_near(follow.steering(&holding(Key::W)), Vec3::X);
+    assert_near(follow.steering(&holding(Key::D)), Vec3::Z);
+    assert_eq!(follow.steering(&input([])), Vec3::ZERO);
+    follow.update(&holding(Key::Left), FRAC_PI_2 / 2.0, Vec3::ZERO);
+    assert_near(follow.steering(&holding(Key::W)), Vec3::NEG_Z);
+}
+
+#[test]
+fn the_follow_camera_looks_over_the_ground() {
+    let follow = FollowCam { pitch: 0.0, ..FollowCam::default() };
+    assert_near(follow.position(|_, _| None), vec3(0.0, 0.0, 6.0));
+    assert_near(follow.position(|_, _| Some(-2.0)), vec3(0.0, 0.0, 6.0));
+    // A ridge of height 1, half-way to the eye.
+    let ridge = |_, z: f32| Some(1.0 - 2.0 * (z - 3.0).abs());
+    assert_near(follow.position(ridge), vec3(0.0, 2.5, 6.0));
+    assert_near(follow.view(ridge).transform_point3(follow.target), Vec3::NEG_Z * 6.5);
 }
