@@ -121,11 +121,12 @@ impl Cache {
         self.assets.len()
     }
 
-    /// Drops what nothing else holds. An object holds materials and they images, so it takes turns.
-    pub fn tidy(&mut self) {
+    /// Drops what nothing else holds, unless it is spared. An object holds materials and they
+    /// images, so it takes turns.
+    pub fn tidy(&mut self, spare: impl Fn(&Asset) -> bool) {
         let mut before = usize::MAX;
         while std::mem::replace(&mut before, self.len()) > self.len() {
-            self.retain(Asset::is_shared);
+            self.retain(|asset| asset.is_shared() || spare(asset));
         }
     }
 

@@ -5,16 +5,16 @@
 
 use std::{
     path::Path,
-    sync::{Arc, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use anyhow::{Context, Result, bail};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vck::{Picture, prelude::*};
 
 use super::{
     Addon, Addons, Id, Item, Kind, Lookup, Object,
-    asset::{Asset, Cache, Shared, Sort},
+    asset::{Asset, AssetKey, Cache, Shared, Sort},
     mesh, object, shader,
     stored::{Finder, Reference, Stored, StoredMaterial},
     text,
@@ -37,6 +37,31 @@ pub(super) struct Loaded {
     cache: Cache,
     /// How many parts each mesh that was ever loaded has.
     parts: FxHashMap<Id, usize>,
+    /// What was asked for since the last sweep.
+    recent: FxHashSet<AssetKey>,
+}
+
+impl Loaded {
+    /// The lock is never held during a load. Of two threads that load one thing, the first wins.
+    pub fn lock(loaded: &Mutex<Self>) -> MutexGuard<'_, Self> {
+        loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Frees what is out of use. An edited material stays, as loading it again would undo the edit.
+    pub fn sweep(&mut self) {
+        let recent = std::mem::take(&mut self.recent);
+        self.cache.tidy(|asset| asset.is_edited() || recent.contains(&asset.key()));
+    }
+
+    fn get(&mut self, name: &str) -> Option<Asset> {
+        self.cache.get(name).inspect(|asset| _ = self.recent.insert(asset.key()))
+    }
+
+    fn insert(&mut self, name: &str, asset: Asset) -> Asset {
+        let kept = self.cache.insert(name, asset);
+        self.recent.insert(kept.key());
+        kept
+    }
 }
 
 /// Finds what a definition mentions, among what its addon may use.
@@ -74,7 +99,7 @@ impl Addons {
         let item = self.item_of(Kind::Mesh, item.into())?;
         let count = self.loaded().parts.get(&item.id).copied();
         let cached = |index| {
-            let [mesh, material] = part_names(item, index).map(|it| self.loaded().cache.get(&it));
+            let [mesh, material] = part_names(item, index).map(|it| self.loaded().get(&it));
             let (mesh, material) = (Shared::from_asset(mesh?), Shared::from_asset(material?));
             Some(Part { mesh: mesh.ok()?, material: material.ok()? })
         };
@@ -124,9 +149,12 @@ impl Addons {
         self.typed(Kind::Object, item.into(), "")
     }
 
-    /// Frees what was loaded and is no longer used. Call it after deleting things, or each frame.
+    /// Frees at once all that nothing holds, edited or not. Without it that takes up to twice
+    /// [`Sources::tidy_every`](super::Sources::tidy_every).
     pub fn tidy(&self) {
-        self.loaded().cache.tidy();
+        let mut loaded = self.loaded();
+        loaded.recent.clear();
+        loaded.cache.tidy(|_| false);
     }
 
     /// How many meshes, materials, images, shaders, sounds and objects it holds.
@@ -147,7 +175,7 @@ impl Addons {
 
     /// What has a name, which may end in a facet.
     pub(crate) fn asset(&self, name: &str) -> Result<Asset> {
-        if let Some(asset) = self.loaded().cache.get(name) {
+        if let Some(asset) = self.loaded().get(name) {
             return Ok(asset);
         }
         let (addon, item) = self.locate(item_name(name).into())?;
@@ -158,24 +186,23 @@ impl Addons {
         T::from_asset(self.asset(&format!("{}{facet}", self.item_of(kind, item)?.name))?)
     }
 
-    /// The lock is never held during a load. Of two threads that load one thing, the first wins.
     fn loaded(&self) -> MutexGuard<'_, Loaded> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+        Loaded::lock(&self.loaded)
     }
 
     pub(super) fn keep<T: Shared>(&self, name: &str, value: &T) -> Result<T> {
-        T::from_asset(self.loaded().cache.insert(name, value.to_asset()))
+        T::from_asset(self.loaded().insert(name, value.to_asset()))
     }
 
     fn load(&self, addon: &Addon, item: &Item, name: &str) -> Result<Asset> {
         let (file, within) = (item.file()?, &mut Within { addons: self, addon });
         // What is made is held until it has been looked up, in case another thread tidies.
-        let lookup = || self.loaded().cache.get(name).context("the item has no such part");
+        let lookup = || self.loaded().get(name).context("the item has no such part");
         let made = match item.kind {
             Kind::Mesh => return self.load_mesh(item).and_then(|_held| lookup()),
             Kind::Texture => {
                 let made = self.load_texture(addon, file, &name[item.name.len()..])?;
-                return Ok(self.loaded().cache.insert(name, made));
+                return Ok(self.loaded().insert(name, made));
             }
             Kind::Material => {
                 let stored: StoredMaterial = text::from_toml(&addon.pack()?.read_text(file)?)?;
@@ -188,7 +215,7 @@ impl Addons {
             Kind::Object => object::load(within, item)?.to_asset(),
             Kind::Map => bail!("a map is loaded by the `saving` recipe"),
         };
-        let _held = self.loaded().cache.insert(&item.name, made);
+        let _held = self.loaded().insert(&item.name, made);
         lookup()
     }
 

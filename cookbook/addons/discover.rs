@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, btree_map},
     fmt, fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -18,7 +19,7 @@ use super::{
 };
 
 /// Where addons are, and where their IDs are kept.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sources {
     /// Folders whose subfolders and zips are addons.
     pub folders: Vec<PathBuf>,
@@ -28,6 +29,21 @@ pub struct Sources {
     pub id_table: Option<PathBuf>,
     /// What one addon may hold.
     pub limits: Limits,
+    /// How often to free what nothing holds, and nothing has asked for since the last time. It is
+    /// 10 seconds by default. With None, only [`Addons::tidy`](super::Addons::tidy) frees.
+    pub tidy_every: Option<Duration>,
+}
+
+impl Default for Sources {
+    fn default() -> Self {
+        Self {
+            folders: Vec::new(),
+            core_folders: Vec::new(),
+            id_table: None,
+            limits: Limits::default(),
+            tidy_every: Some(Duration::from_secs(10)),
+        }
+    }
 }
 
 impl Sources {

@@ -65,12 +65,16 @@ impl fmt::Display for Kind {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub u64);
 
+/// The 64-bit FNV-1a hash, which is the same on every system and in every release.
+pub(crate) fn fnv(bytes: &[u8]) -> u64 {
+    let add = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, add)
+}
+
 impl Id {
     /// The item's bits are a hash of its name alone, so that no other item has a say in them.
     pub(super) fn new(addon: u16, kind: Kind, item: &str) -> Self {
-        let fnv = item.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-        });
+        let fnv = fnv(item.as_bytes());
         let item = Self(fnv ^ fnv >> ITEM_BITS).item();
         Self(u64::from(addon) << 48 | (kind as u64) << ITEM_BITS | item)
     }

@@ -6,7 +6,7 @@ pub(crate) mod atomic;
 mod content;
 mod discover;
 mod header;
-mod id;
+pub(crate) mod id;
 mod id_table;
 mod limits;
 mod mesh;
@@ -15,16 +15,16 @@ mod pack;
 mod shader;
 mod shapes;
 pub(crate) mod stored;
+mod sweeper;
 pub(crate) mod text;
 mod zip;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use vck::Gpu;
 
-use self::content::Loaded;
 pub use self::{
     addon::{Addon, Item},
     discover::{Problem, Sources},
@@ -33,6 +33,7 @@ pub use self::{
     limits::Limits,
     object::Object,
 };
+use self::{content::Loaded, sweeper::Sweeper};
 
 /// The addons of a program, and what has been loaded from them. Any thread may load.
 pub struct Addons {
@@ -41,7 +42,8 @@ pub struct Addons {
     list: Vec<Addon>,
     id_of: FxHashMap<String, u16>,
     problems: Vec<Problem>,
-    loaded: Mutex<Loaded>,
+    loaded: Arc<Mutex<Loaded>>,
+    _sweeper: Option<Sweeper>,
 }
 
 impl Addons {
@@ -57,14 +59,17 @@ impl Addons {
     pub fn discover<'a>(gpu: impl Into<Option<&'a Gpu>>, sources: &Sources) -> Result<Self> {
         let (list, problems) = discover::discover(sources)?;
         problems.iter().for_each(|problem| log::warn!("{problem}"));
-        Ok(Self::of(gpu.into(), list, problems))
+        let addons = Self::of(gpu.into(), list, problems);
+        let loaded = addons.loaded.clone();
+        let start = |period| Sweeper::start(period, move || Loaded::lock(&loaded).sweep());
+        Ok(Self { _sweeper: sources.tidy_every.map(start).transpose()?, ..addons })
     }
 
     fn of(gpu: Option<&Gpu>, mut list: Vec<Addon>, problems: Vec<Problem>) -> Self {
         list.push(Addon::built_in());
         list.sort_by_key(Addon::id);
         let id_of = list.iter().map(|it| (it.header().name.clone(), it.id())).collect();
-        Self { gpu: gpu.cloned(), list, id_of, problems, loaded: Mutex::default() }
+        Self { gpu: gpu.cloned(), list, id_of, problems, loaded: Arc::default(), _sweeper: None }
     }
 
     /// The addons in use, by ID.

@@ -139,7 +139,6 @@ impl Editor {
     pub fn delete(&mut self) {
         if let Some(entity) = self.selected.take() {
             self.scene.despawn(entity);
-            self.addons.tidy();
             self.status = "Deleted".to_owned();
         }
     }
@@ -169,7 +168,6 @@ impl Editor {
             self.orbit = OrbitCam { target: target.into(), distance, yaw, pitch, ..self.orbit };
         }
         (self.scene, self.selected, self.press) = (scene, None, None);
-        self.addons.tidy();
         Ok(format!("Loaded {} entities\n{report}", self.scene.len()))
     }
 

@@ -1,9 +1,11 @@
 //! Content loads on first use, is shared, and is freed.
 
+use std::{thread, time::Duration};
+
 use anyhow::Result;
 use vck::{Picture, prelude::*};
 use vck_cookbook::{
-    addons::Object,
+    addons::{Addons, Object, Sources},
     lights::Light,
     post::ToneMap,
     scene::{Camera, MeshInstance, Projection, Scene, Transform},
@@ -54,6 +56,28 @@ fn content_loads_on_first_use_is_shared_and_is_freed() -> Result<()> {
     drop(scene);
     addons.tidy();
     assert_eq!(addons.loaded_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn content_is_freed_with_no_call_unless_it_is_held_or_edited() -> Result<()> {
+    let (shop, mut scene) = (Shop::new()?, Scene::new());
+    shop.addon("a", "", &[("materials/tin.toml", "")])?;
+    let every = |period| Sources { tidy_every: Some(period), ..shop.sources() };
+    assert_error(Addons::discover(None, &every(Duration::ZERO)), &["`tidy_every`"]);
+    let addons = Addons::discover(None, &every(Duration::from_millis(1)))?;
+    addons.material("a:material/tin")?.edit(|info| info.metallic = 1.0);
+    let held = addons.mesh("core:mesh/quad")?;
+    let cube = addons.spawn(&mut scene, "core:object/cube", Transform::IDENTITY)?;
+    assert_eq!(addons.loaded_count(), 6);
+
+    // The cube's object, mesh and material go. The bound only keeps a failure from hanging.
+    scene.despawn(cube);
+    let waits = (0..60_000).take_while(|_| addons.loaded_count() > 3);
+    waits.for_each(|_| thread::sleep(Duration::from_millis(1)));
+    assert_eq!(addons.loaded_count(), 3);
+    assert_eq!(addons.mesh("core:mesh/quad")?, held);
+    assert_eq!(addons.material("a:material/tin")?.info().metallic, 1.0);
     Ok(())
 }
 
