@@ -29,7 +29,7 @@ pub use self::{
     canvas::Canvas,
     extend::{ObjectKind, Point},
     pick::Pick,
-    prefab::{Animated, Prefab},
+    prefab::{Animated, Deformed, Prefab, PrefabInstance},
     stage::{Stage, StageKind, StagePipeline, StageShaders},
     stats::Stats,
     view::SceneView,

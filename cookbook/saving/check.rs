@@ -1,4 +1,4 @@
-//! Whether a scene from a stranger can be drawn and heard.
+//! Whether a loaded scene can be drawn and heard.
 
 use anyhow::{Context, Result};
 
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Fails on a setting that is out of range, which would otherwise fail every frame.
-pub(super) fn scene(scene: &Scene) -> Result<()> {
+pub fn check(scene: &Scene) -> Result<()> {
     let Environment { sky, fog, shadows, post, background: _, ambient: _ } = &scene.environment;
     if let Some(sky) = sky {
         sky.settings.check()?;

@@ -1,9 +1,11 @@
 //! Whole scenes to a readable file, and back.
 
+mod aside;
 mod check;
 mod components;
 mod embedded;
 mod floats;
+mod prefabs;
 mod read;
 mod record;
 mod report;
@@ -22,8 +24,12 @@ use rustc_hash::FxHashMap;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
 
-pub use self::report::{Omission, Report};
-use self::{floats::Exact, record::FILE_BYTES};
+pub use self::{
+    aside::set_aside,
+    check::check,
+    report::{Omission, Report},
+};
+use self::{floats::Exact, prefabs::Registered, record::FILE_BYTES};
 use crate::{
     addons::{
         Addons, Kind, Lookup,
@@ -31,14 +37,15 @@ use crate::{
         atomic,
     },
     materials::MaterialShader,
+    renderer::Prefab,
     scene::{
         Entity, Scene,
         hecs::{Component, EntityBuilder},
     },
 };
 
-/// What the names of registered shaders start with. No addon's can, as it has a capital.
-const PROGRAM: &str = "Program:shader/";
+/// What the names of what the program registers start with. No addon's can, as it has a capital.
+const PROGRAM: &str = "Program:";
 
 type WriteComponent = fn(&Scene, Entity) -> serde_json::Result<Box<RawValue>>;
 type ReadComponent = fn(&RawValue, &mut EntityBuilder) -> serde_json::Result<()>;
@@ -50,7 +57,9 @@ pub struct Saver {
     /// None for a type that is ignored.
     writers: FxHashMap<TypeId, Option<(String, WriteComponent)>>,
     readers: FxHashMap<String, ReadComponent>,
-    shaders: Cache,
+    prefabs: Vec<Registered>,
+    /// Registered shaders, and the meshes and materials of registered prefabs.
+    own: Cache,
     stand_ins: Mutex<Cache>,
 }
 
@@ -87,10 +96,27 @@ impl Saver {
     /// Names a shader of your own, so that materials keep it through a save. Fails if the name or
     /// the shader is registered already.
     pub fn register_shader(&mut self, name: &str, shader: &MaterialShader) -> Result<()> {
-        let (whole, shader) = (format!("{PROGRAM}{name}"), Asset::Shader(shader.clone()));
-        let is_new = self.shaders.get(&whole).is_none() && self.shaders.name(&shader).is_none();
+        let (whole, shader) = (format!("{PROGRAM}shader/{name}"), Asset::Shader(shader.clone()));
+        let is_new = self.own.get(&whole).is_none() && self.own.name(&shader).is_none();
         ensure!(is_new, "the shader `{name}` is already registered");
-        self.shaders.insert(&whole, shader);
+        self.own.insert(&whole, shader);
+        Ok(())
+    }
+
+    /// Names a model of your own. Files then refer to its meshes and materials, and do not hold
+    /// them, and its instances keep their animation. Fails if the name or the prefab is registered
+    /// already.
+    pub fn register_prefab(&mut self, name: &str, prefab: &Prefab) -> Result<()> {
+        let is_new = self.prefabs.iter().all(|it| it.name != name && it.prefab != *prefab);
+        ensure!(is_new, "the prefab `{name}` is already registered");
+        let whole = format!("{PROGRAM}prefab/{name}");
+        for (index, part) in prefab.meshes().flatten().enumerate() {
+            self.own.insert(&format!("{whole}#{index}"), Asset::Mesh(part.mesh));
+        }
+        for (index, material) in prefab.materials().iter().enumerate() {
+            self.own.insert(&format!("{whole}#material{index}"), Asset::Material(material.clone()));
+        }
+        self.prefabs.push(Registered::new(name, prefab));
         Ok(())
     }
 
@@ -114,8 +140,7 @@ impl Saver {
         self.read(addons, &path.display().to_string(), read())
     }
 
-    /// As [`load`](Self::load), for a map in an addon. It also fails on a setting that is out
-    /// of range.
+    /// As [`load`](Self::load), for a map in an addon. It must also pass [`check`].
     pub fn load_map<'a>(
         &self,
         addons: &Addons,
@@ -123,7 +148,7 @@ impl Saver {
     ) -> Result<(Scene, Report)> {
         let item = addons.item_of(Kind::Map, map.into())?;
         let (scene, report) = self.read(addons, &item.name, Ok(addons.bytes(item.id)?))?;
-        check::scene(&scene).with_context(|| format!("loading {}", item.name))?;
+        check(&scene).with_context(|| format!("loading {}", item.name))?;
         Ok((scene, report))
     }
 

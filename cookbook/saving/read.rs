@@ -10,6 +10,7 @@ use vck::prelude::*;
 use super::{
     Omission, Report, Saver,
     floats::Exact,
+    prefabs::{Registered, StoredPrefab},
     record::{
         BATCH, Custom, EntityRecord, FORMAT, Inherited, Kept, Preamble, Record, SceneRecord,
         VERSION,
@@ -44,6 +45,7 @@ struct Reader<'a> {
     unborn: Vec<Entity>,
     /// By the index of their parent.
     children: Vec<Vec<Entity>>,
+    instances: Vec<(Entity, &'a Registered, StoredPrefab)>,
     last: Option<Entity>,
     started: bool,
     ended: bool,
@@ -66,6 +68,7 @@ pub(super) fn scene(saver: &Saver, addons: &Addons, bytes: &[u8]) -> Result<(Sce
         camera: None,
         unborn: Vec::new(),
         children: Vec::new(),
+        instances: Vec::new(),
         last: None,
         started: false,
         ended: false,
@@ -157,6 +160,7 @@ impl Reader<'_> {
             terrain,
             water,
             emitter,
+            prefab,
             components,
         } = record;
         let rises = self.last.replace(id).is_none_or(|last| last.id() < id.id());
@@ -181,8 +185,9 @@ impl Reader<'_> {
         if casts_shadows == Some(true) {
             self.builder.add(CastsShadows);
         }
+        kept.prefab = prefab.and_then(|stored| self.prefab(id, stored));
         kept.components = self.custom(components.unwrap_or_default());
-        if kept.object.is_some() || !kept.components.is_empty() {
+        if kept.object.is_some() || kept.prefab.is_some() || !kept.components.is_empty() {
             self.builder.add(kept);
         }
 
@@ -217,6 +222,16 @@ impl Reader<'_> {
 
     fn add<T: Component>(&mut self, stored: Option<impl Stored<T>>) -> Result<()> {
         stored.restore(&mut self.resolver).map(|component: Option<T>| self.put(component))
+    }
+
+    /// Notes an instance for later, or gives it back if its prefab is unknown.
+    fn prefab(&mut self, root: Entity, stored: Box<StoredPrefab>) -> Option<Box<StoredPrefab>> {
+        let Some(registered) = self.saver.prefabs.iter().find(|it| it.name == stored.name) else {
+            self.resolver.report.add(Omission::UnknownPrefab(stored.name.clone()), Some(root));
+            return Some(stored);
+        };
+        self.instances.push((root, registered, *stored));
+        None
     }
 
     /// Adds the components that it can, and returns the others.
@@ -264,6 +279,11 @@ impl Reader<'_> {
         if let Some(stuck) = stuck.and_then(|index| self.scene.entity_at(index as u32)) {
             bail!("the parents of the entity {} run in a cycle", stuck.to_bits());
         }
-        Ok((self.scene, self.resolver.report))
+        let (mut scene, mut report) = (self.scene, self.resolver.report);
+        for (root, registered, stored) in self.instances {
+            registered.restore(&mut scene, root, stored, &mut report)?;
+        }
+        report.forget_despawned(&scene);
+        Ok((scene, report))
     }
 }

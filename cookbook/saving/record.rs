@@ -11,6 +11,7 @@ use super::{
         StoredTerrain, StoredWater,
     },
     embedded::Embedded,
+    prefabs::StoredPrefab,
 };
 use crate::{
     addons::stored::{Reference, StoredLight, StoredSound},
@@ -104,6 +105,7 @@ entity_record! {
     terrain: Box<StoredTerrain>,
     water: Box<StoredWater>,
     emitter: Box<StoredEmitter>,
+    prefab: Box<StoredPrefab>,
     components: Custom,
 }
 
@@ -112,5 +114,6 @@ entity_record! {
 pub(super) struct Kept {
     pub object: Option<String>,
     pub without: Option<Vec<Inherited>>,
+    pub prefab: Option<Box<StoredPrefab>>,
     pub components: Custom,
 }

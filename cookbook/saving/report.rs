@@ -1,8 +1,10 @@
 //! What a save left out, or a load could not use.
 
-use std::{any::TypeId, collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt};
 
-use crate::scene::Entity;
+use anyhow::{Result, ensure};
+
+use crate::scene::{Entity, Scene};
 
 /// Something that a save left out, or that a load could not use.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,8 +12,11 @@ use crate::scene::Entity;
 pub enum Omission {
     /// Not saved: behaviours, which are code.
     Behaviour,
-    /// Not saved: a component of this type, which was neither registered nor ignored.
-    UnregisteredComponent(TypeId),
+    /// Not saved: a component of the type with this name, which was neither registered nor ignored.
+    /// One that only an `EntityBuilder` ever added has its `TypeId` for a name.
+    UnregisteredComponent(String),
+    /// Not saved: the animation of a prefab that was not registered. Its meshes are saved unposed.
+    UnregisteredPrefab,
     /// Not saved: the shader of the material with this name, which is not from an addon and was not
     /// registered.
     UnnamedShader(String),
@@ -25,14 +30,24 @@ pub enum Omission {
     UnknownComponent(String),
     /// Kept for the next save: the name of a registered component, and why its data does not fit.
     UnreadableComponent(String, String),
+    /// Kept for the next save: an instance of the prefab with this name, which is not registered.
+    UnknownPrefab(String),
+    /// Dropped: changes to the entities below an instance's root. The prefab with this name is put
+    /// together in another way now, so they were spawned anew.
+    ChangedPrefab(String),
+    /// Dropped: the name of a prefab, and the clip or node in use that it no longer has.
+    NotInPrefab(String, String),
 }
 
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Behaviour => write!(f, "behaviours are not saved"),
-            Self::UnregisteredComponent(kind) => {
-                write!(f, "a component that is not registered is not saved ({kind:?})")
+            Self::UnregisteredComponent(name) => {
+                write!(f, "the component `{name}` is not registered, and is not saved")
+            }
+            Self::UnregisteredPrefab => {
+                write!(f, "a prefab is not registered, so its animation is not saved")
             }
             Self::UnnamedShader(material) => {
                 write!(f, "the shader of the material `{material}` has no name, and is not saved")
@@ -42,6 +57,11 @@ impl fmt::Display for Omission {
             Self::MissingItem(name, cause) => write!(f, "`{name}` is missing: {cause}"),
             Self::UnknownComponent(name) => write!(f, "the component `{name}` is not registered"),
             Self::UnreadableComponent(name, cause) => write!(f, "`{name}` cannot be read: {cause}"),
+            Self::UnknownPrefab(name) => write!(f, "the prefab `{name}` is not registered"),
+            Self::ChangedPrefab(name) => {
+                write!(f, "the prefab `{name}` has changed, and was spawned anew")
+            }
+            Self::NotInPrefab(name, lost) => write!(f, "the prefab `{name}` has no {lost}"),
         }
     }
 }
@@ -60,9 +80,31 @@ impl Report {
         self.omissions.is_empty()
     }
 
+    /// Fails if a load met something that it could not use, for a program that cannot go on
+    /// without it. A prefab that has only changed is no failure.
+    pub fn require_all(&self) -> Result<()> {
+        let is_adapted =
+            |it: &&_| matches!(it, Omission::ChangedPrefab(_) | Omission::NotInPrefab(..));
+        let faults = self.omissions.keys().filter(|it| !is_adapted(it));
+        let faults: Vec<String> = faults.map(Omission::to_string).collect();
+        ensure!(faults.is_empty(), "{}", faults.join("; "));
+        Ok(())
+    }
+
     pub(super) fn add(&mut self, omission: Omission, entity: Option<Entity>) {
         let entities = self.omissions.entry(omission).or_default();
         entities.extend(entity.filter(|entity| entities.last() != Some(entity)));
+    }
+
+    /// Forgets the items that were missing only on entities that are gone.
+    pub(super) fn forget_despawned(&mut self, scene: &Scene) {
+        self.omissions.retain(|omission, entities| {
+            if !matches!(omission, Omission::MissingItem(..)) || entities.is_empty() {
+                return true;
+            }
+            entities.retain(|&entity| scene.contains(entity));
+            !entities.is_empty()
+        });
     }
 
     pub(super) fn logged(self, file: impl fmt::Display) -> Self {

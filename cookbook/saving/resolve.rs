@@ -54,7 +54,7 @@ impl<'a> Resolver<'a> {
         let missing = |cause: String| Omission::MissingItem(name.to_owned(), cause);
         match name.split_once(':') {
             _ if name.starts_with(PROGRAM) => {
-                self.saver.shaders.get(name).ok_or_else(|| missing("it is not registered".into()))
+                self.saver.own.get(name).ok_or_else(|| missing("it is not registered".into()))
             }
             Some((addon, _)) if self.addons.addon(addon).is_none() => {
                 Err(Omission::MissingAddon(addon.to_owned()))

@@ -25,6 +25,7 @@ use crate::{
     lights::Light,
     materials::MaterialInfo,
     particles::Emitter,
+    renderer::{Animated, Deformed, PrefabInstance},
     scene::{
         Camera, CastsShadows, Entity, MeshInstance, Parameters, Scene, Transform, hecs::Component,
     },
@@ -33,7 +34,7 @@ use crate::{
     water::Water,
 };
 
-const BUILT_IN: [TypeId; 11] = [
+const BUILT_IN: [TypeId; 14] = [
     TypeId::of::<Object>(),
     TypeId::of::<MeshInstance>(),
     TypeId::of::<Parameters>(),
@@ -44,6 +45,9 @@ const BUILT_IN: [TypeId; 11] = [
     TypeId::of::<Terrain>(),
     TypeId::of::<Water>(),
     TypeId::of::<Emitter>(),
+    TypeId::of::<PrefabInstance>(),
+    TypeId::of::<Animated>(),
+    TypeId::of::<Deformed>(),
     TypeId::of::<Kept>(),
 ];
 
@@ -156,16 +160,33 @@ impl<'a> Writer<'a> {
             ..EntityRecord::new(id)
         };
         if let Some(kept) = self.get::<Kept>() {
-            let Kept { object, without, components } = &*kept;
+            let Kept { object, without, prefab, components } = &*kept;
             (record.object, record.without) = (object.clone(), without.clone());
+            record.prefab = prefab.clone();
             record.components = Some(components.clone()).filter(|it| !it.is_empty());
         }
         self.inheritable(&mut record)?;
         self.custom(&mut record);
-        if scene.behaviour_count(id) > 0 {
+        self.prefab(&mut record);
+        // What moves an `Animated` is a behaviour too, which a load adds again.
+        if scene.behaviour_count(id) > usize::from(self.get::<Animated>().is_some()) {
             self.report.add(Omission::Behaviour, self.entity);
         }
         Ok(record)
+    }
+
+    fn prefab(&mut self, record: &mut EntityRecord) {
+        let (instance, animated) = (self.get::<PrefabInstance>(), self.get::<Animated>());
+        let stored = instance.and_then(|instance| {
+            let registered =
+                self.saver.prefabs.iter().find(|it| it.prefab == *instance.prefab())?;
+            Some(Box::new(registered.store(&instance, animated.as_deref())))
+        });
+        if stored.is_some() {
+            record.prefab = stored;
+        } else if animated.is_some() {
+            self.report.add(Omission::UnregisteredPrefab, self.entity);
+        }
     }
 
     /// Writes only how an instance differs from its object, so that it follows a newer definition.
@@ -212,7 +233,9 @@ impl<'a> Writer<'a> {
     fn custom(&mut self, record: &mut EntityRecord) {
         for &kind in self.types.iter().filter(|kind| !BUILT_IN.contains(kind)) {
             let omission = match self.saver.writers.get(&kind) {
-                None => Omission::UnregisteredComponent(kind),
+                None => Omission::UnregisteredComponent(
+                    self.scene.component_name(kind).map_or_else(|| format!("{kind:?}"), Into::into),
+                ),
                 Some(None) => continue,
                 Some(Some((name, write))) => match write(self.scene, record.id) {
                     Ok(json) => {
@@ -237,7 +260,7 @@ impl<'a> Writer<'a> {
     /// The name that an asset is written by, if it has one and is still what that name gives.
     fn name(&self, asset: &Asset) -> Option<Reference> {
         let name = (self.addons.name_of(asset))
-            .or_else(|| self.saver.shaders.name(asset))
+            .or_else(|| self.saver.own.name(asset))
             .or_else(|| self.saver.stand_ins().name(asset));
         name.filter(|_| !asset.is_edited()).map(Reference::Name)
     }

@@ -2,10 +2,10 @@
 
 use std::any::TypeId;
 
-use hecs::{Component, DynamicBundle, Entity, Fetch, Query, QueryBorrow, QueryShared, Ref};
+use hecs::{Component, Entity, Fetch, Query, QueryBorrow, QueryShared, Ref};
 use rayon::prelude::*;
 
-use super::{Camera, MeshInstance, Parameters, Scene, TransformMut, tree::Disjoint};
+use super::{Camera, Components, MeshInstance, Parameters, Scene, TransformMut, tree::Disjoint};
 
 /// Fewer entities than this are not worth waking another core for.
 const PER_TASK: u32 = 4096;
@@ -16,7 +16,7 @@ fn is_drawn(component: TypeId) -> bool {
 
 impl Scene {
     /// Adds components to an entity, replacing any of the same types. Says whether it is alive.
-    pub fn insert(&mut self, entity: Entity, components: impl DynamicBundle) -> bool {
+    pub fn insert(&mut self, entity: Entity, components: impl Components) -> bool {
         if !self.contains(entity) {
             return false;
         }
@@ -26,6 +26,7 @@ impl Scene {
         if components.has::<Camera>() && self.camera().is_none() {
             self.camera = Some(entity);
         }
+        self.note_names(&components);
         self.world.insert(entity, components).is_ok()
     }
 
@@ -55,6 +56,18 @@ impl Scene {
     /// The types of an entity's components.
     pub fn component_types(&self, entity: Entity) -> Vec<TypeId> {
         self.world.entity(entity).map_or_else(|_| Vec::new(), |it| it.component_types().collect())
+    }
+
+    /// The name of a type of component, such as `game::Health`, if the scene was ever given one in
+    /// a tuple.
+    pub fn component_name(&self, kind: TypeId) -> Option<&'static str> {
+        self.type_names.get(&kind).copied()
+    }
+
+    pub(super) fn note_names<C: Components>(&mut self, _: &C) {
+        for (kind, name) in C::names() {
+            self.type_names.entry(kind).or_insert(name);
+        }
     }
 
     /// Reads all entities with some components: `for (entity, health) in &mut scene.query::<(Entity, &Health)>()`.

@@ -1,11 +1,11 @@
 //! Code that runs for an entity each frame.
 
-use hecs::{DynamicBundle, Entity};
+use hecs::Entity;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use vck::prelude::*;
 
-use super::{Scene, Transform};
+use super::{Components, Scene, Transform};
 
 /// Fewer entities than this are not worth waking another core for.
 const PER_TASK: usize = 256;
@@ -50,7 +50,7 @@ impl Update<'_> {
     }
 
     /// Spawns an entity [`later`](Self::later).
-    pub fn spawn(&mut self, transform: Transform, components: impl DynamicBundle + Send + 'static) {
+    pub fn spawn(&mut self, transform: Transform, components: impl Components + Send + 'static) {
         self.later(move |scene| _ = scene.spawn(transform, components));
     }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod behaviour;
+mod bundle;
 mod changes;
 mod components;
 mod environment;
@@ -11,6 +12,7 @@ mod transform;
 mod tree;
 
 use std::{
+    any::TypeId,
     collections::{BTreeMap, btree_map::Entry},
     sync::{
         Arc,
@@ -19,13 +21,15 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use hecs::World;
 pub use hecs::{self, Entity};
-use hecs::{DynamicBundle, World};
+use rustc_hash::FxHashMap;
 use vck::glam::Affine3A;
 
 use self::{behaviour::Behaviours, marks::Marks, tree::Tree};
 pub use self::{
     behaviour::{Behaviour, BehaviourId, Update},
+    bundle::Components,
     changes::Changes,
     components::{Camera, CastsShadows, MeshInstance, Parameters, Part, Projection},
     environment::{Environment, Sky, SkyImage},
@@ -42,6 +46,7 @@ pub struct Scene {
     /// Materials by name, for sharing them around a program.
     pub materials: BTreeMap<String, Material>,
     world: World,
+    type_names: FxHashMap<TypeId, &'static str>,
     /// The living entity at each index.
     entities: Vec<Option<Entity>>,
     tree: Tree,
@@ -72,6 +77,7 @@ impl Scene {
             environment: Environment::default(),
             materials: BTreeMap::new(),
             world: World::new(),
+            type_names: FxHashMap::default(),
             entities: Vec::new(),
             tree: Tree::default(),
             restyled: Marks::default(),
@@ -87,7 +93,8 @@ impl Scene {
     }
 
     /// Adds an entity with a tuple of components, of any types: `()`, `(camera,)`, `(mesh, health)`.
-    pub fn spawn(&mut self, transform: Transform, components: impl DynamicBundle) -> Entity {
+    pub fn spawn(&mut self, transform: Transform, components: impl Components) -> Entity {
+        self.note_names(&components);
         let is_camera = components.has::<Camera>();
         let entity = self.world.spawn(components);
         self.adopt(entity, transform, is_camera);

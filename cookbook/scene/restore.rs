@@ -1,9 +1,9 @@
 //! Rebuilding a scene with the very same handles, as loading a saved one does.
 
 use anyhow::{Result, ensure};
-use hecs::{DynamicBundle, Entity};
+use hecs::Entity;
 
-use super::{Camera, Scene, Transform};
+use super::{Camera, Components, Scene, Transform};
 
 impl Scene {
     /// As [`spawn`](Self::spawn), with a given handle, whose index must be free. Spawning by rising
@@ -12,10 +12,11 @@ impl Scene {
         &mut self,
         entity: Entity,
         transform: Transform,
-        components: impl DynamicBundle,
+        components: impl Components,
     ) -> Result<()> {
         ensure!(self.entity_at(entity.id()).is_none(), "the index of {entity:?} is taken");
         let is_camera = components.has::<Camera>();
+        self.note_names(&components);
         self.world.spawn_at(entity, components);
         self.adopt(entity, transform, is_camera);
         Ok(())

@@ -1,6 +1,6 @@
 //! Nothing is lost, or lost in silence.
 
-use std::{any::TypeId, collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs};
 
 use anyhow::Result;
 use vck::prelude::*;
@@ -9,7 +9,7 @@ use vck_cookbook::{
     lights::Light,
     materials::{Material, MaterialInfo, MaterialShader},
     mesh_pool::MeshData,
-    saving::{Omission, Saver},
+    saving::{self, Omission, Saver},
     scene::{MeshInstance, Scene, Transform},
 };
 use vck_harness::assert_error;
@@ -37,7 +37,7 @@ fn what_cannot_be_saved_is_reported() -> Result<()> {
     let report = saver.save(&scene, &addons, shop.path("a.scene"))?;
     let expected = [
         Omission::Behaviour,
-        Omission::UnregisteredComponent(TypeId::of::<u8>()),
+        Omission::UnregisteredComponent("u8".into()),
         Omission::UnnamedShader("glow".into()),
         Omission::UnwritableComponent("grid".into(), "key must be a string".into()),
     ];
@@ -116,6 +116,19 @@ fn a_bad_file_is_refused_with_its_cause() -> Result<()> {
         let text = format!("{{\"format\":\"vck scene\",\"version\":1}}\n{lines}{{\"end\":{{}}}}");
         assert_error(load(&text), &["bad.scene", words]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_file_that_is_set_aside_replaces_no_other() -> Result<()> {
+    let shop = Shop::new()?;
+    for text in ["1", "2"] {
+        let path = shop.write("a.scene", text)?;
+        assert_eq!(saving::set_aside(&path)?, shop.path(format!("a.scene.{text}.bak")));
+        assert_error(saving::set_aside(&path), &["a.scene"]);
+    }
+    assert_eq!(fs::read_to_string(shop.path("a.scene.1.bak"))?, "1");
+    assert_error(saving::set_aside(shop.path("addons")), &["not a regular file"]);
     Ok(())
 }
 

@@ -5,6 +5,7 @@ mod discovery;
 mod fixtures;
 mod loading;
 mod losses;
+mod prefabs;
 mod round_trip;
 mod sandbox;
 mod shop;

@@ -10,7 +10,7 @@ use vck::prelude::*;
 
 use super::convert;
 use crate::{
-    animation::{Animator, PosedBounds, Rig},
+    animation::{Animator, Playback, PosedBounds, Rig},
     mesh_pool::MeshData,
     models::Primitive,
     scene::{Behaviour, Entity, Scene, Update},
@@ -58,6 +58,11 @@ impl Animated {
         }
     }
 
+    /// The clip that is playing or fading in.
+    pub fn playing(&self) -> Option<Playback> {
+        self.posed().animator.playing()
+    }
+
     /// The animator, for all else.
     pub fn animator(&mut self) -> &mut Animator {
         let posed = self.posed.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -69,6 +74,11 @@ impl Animated {
     pub fn attach(&mut self, node: usize, entity: Entity) {
         self.followers.retain(|&(_, other)| other != entity);
         self.followers.push((node, entity));
+    }
+
+    /// Each node that something is attached to, and that entity.
+    pub fn attached(&self) -> &[(usize, Entity)] {
+        &self.followers
     }
 
     pub(in crate::renderer) fn posed(&self) -> MutexGuard<'_, Posed> {
@@ -120,10 +130,11 @@ pub(in crate::renderer) struct Deformable {
     pub bounds: PosedBounds,
 }
 
-/// On an entity whose meshes follow the pose of `root`. Each gets vertices of its own in the pool.
-pub(in crate::renderer) struct Deformed {
-    pub root: Entity,
-    pub node: usize,
-    pub skin: Option<usize>,
-    pub parts: Vec<Arc<Deformable>>,
+/// On an entity whose meshes follow the pose of a model's root. Each gets vertices of its own in
+/// the pool.
+pub struct Deformed {
+    pub(in crate::renderer) root: Entity,
+    pub(in crate::renderer) node: usize,
+    pub(in crate::renderer) skin: Option<usize>,
+    pub(in crate::renderer) parts: Vec<Arc<Deformable>>,
 }

@@ -2,24 +2,32 @@
 
 mod animated;
 mod convert;
+mod instance;
+mod plan;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use vck::prelude::*;
 
-pub use self::animated::Animated;
-use self::animated::Play;
-pub(super) use self::animated::{Deformable, Deformed};
+pub(super) use self::animated::Deformable;
+pub use self::{
+    animated::{Animated, Deformed},
+    instance::PrefabInstance,
+};
 use crate::{
     animation::{PosedBounds, Rig},
     materials::Material,
-    models::{self, Model, Primitive, Property},
-    scene::{Entity, MeshInstance, Part, Scene, Transform},
+    models::{self, Loader, Model, Primitive, Property},
+    scene::{MeshInstance, Part},
 };
 
-/// A model as meshes and materials, which all its spawned copies share. Clones are cheap.
+/// A model as meshes and materials, which all its spawned copies share. Clones are cheap, and
+/// equal only to each other.
 #[derive(Clone)]
 pub struct Prefab(Arc<Shared>);
 
@@ -28,6 +36,7 @@ struct Shared {
     model: Model,
     materials: Vec<Material>,
     meshes: Vec<Vec<Piece>>,
+    mesh_names: Vec<String>,
     rig: Option<Rig>,
     /// For each node: whether it or any below it has something to show, and whether clips move it.
     needed: Vec<bool>,
@@ -66,6 +75,17 @@ impl Prefab {
             .with_context(|| format!("preparing {}", path.as_ref().display()))
     }
 
+    /// Loads a model that is one file, such as a GLB from `include_bytes!`. The end of `name` gives
+    /// the format.
+    pub fn from_bytes(gpu: &Gpu, name: &str, bytes: &[u8]) -> Result<Self> {
+        let (own, bytes) = (PathBuf::from(name), bytes.to_vec());
+        let loader = Loader::with_files(move |path: &Path| {
+            ensure!(path == own, "a model from memory can use no other file");
+            Ok(bytes.clone())
+        });
+        Self::new(gpu, &loader.load(name)?).with_context(|| format!("preparing {name}"))
+    }
+
     /// Uploads a model's textures and packs its meshes, on all cores. Any thread may call it, so
     /// frames can go on meanwhile.
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
@@ -88,6 +108,7 @@ impl Prefab {
         }
         let moves =
             !model.clips.is_empty() || meshes.iter().flatten().any(|it| it.deformable.is_some());
+        let mesh_names = model.meshes.iter().map(|mesh| mesh.name.clone()).collect();
         let model = Model {
             nodes: model.nodes.clone(),
             scenes: model.scenes.clone(),
@@ -100,6 +121,7 @@ impl Prefab {
             model,
             materials,
             meshes,
+            mesh_names,
             rig: moves.then_some(rig),
             needed,
             moved,
@@ -113,7 +135,7 @@ impl Prefab {
 
     /// The parts of each of its meshes, in the model's order.
     pub fn meshes(&self) -> impl ExactSizeIterator<Item = Vec<Part>> {
-        self.0.meshes.iter().map(|pieces| pieces.iter().map(|piece| piece.part.clone()).collect())
+        self.0.meshes.iter().map(|pieces| parts(pieces))
     }
 
     /// Its clips and skeleton, if anything in it can move.
@@ -121,99 +143,33 @@ impl Prefab {
         self.0.rig.as_ref()
     }
 
+    /// The mesh of this name alone, at rest and in its own space, for an entity of your own. The
+    /// error lists the names that there are.
+    pub fn mesh(&self, name: &str) -> Result<MeshInstance> {
+        let names = &self.0.mesh_names;
+        let found = names.iter().position(|it| it == name);
+        let index = found
+            .with_context(|| format!("there is no mesh named `{name}`; there are: {names:?}"))?;
+        Ok(MeshInstance::of(parts(&self.0.meshes[index])))
+    }
+
+    /// The name of each node, by number.
+    pub fn node_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.model.nodes.iter().map(|node| node.name.as_str())
+    }
+
     /// The number of the first node of this name, for [`Animated::attach`].
     pub fn node(&self, name: &str) -> Option<usize> {
-        self.0.model.nodes.iter().position(|node| node.name == name)
-    }
-
-    /// Spawns the model's default scene below a new entity, and returns that. It has an
-    /// [`Animated`] if the model can move.
-    pub fn spawn(&self, scene: &mut Scene, transform: Transform) -> Entity {
-        self.spawn_nodes(scene, self.0.model.default_scene, transform)
-    }
-
-    /// As [`spawn`](Self::spawn), for another of the model's scenes.
-    pub fn spawn_scene(
-        &self,
-        scene: &mut Scene,
-        index: usize,
-        transform: Transform,
-    ) -> Result<Entity> {
-        let count = self.0.model.scenes.len();
-        ensure!(index < count, "the model has {count} scene(s), so none is number {index}");
-        Ok(self.spawn_nodes(scene, index, transform))
-    }
-
-    fn spawn_nodes(&self, scene: &mut Scene, index: usize, transform: Transform) -> Entity {
-        let Shared { model, rig, needed, moved, .. } = &*self.0;
-        let root = scene.spawn(transform, ());
-        let (mut entities, mut animated) = (vec![root; model.nodes.len()], Vec::new());
-        // Bare joints get no entities: a crowd would have thousands.
-        for index in model.scene_nodes(index).into_iter().filter(|&it| needed[it]) {
-            let node = &model.nodes[index];
-            let parent = node.parent.map_or(root, |parent| entities[parent]);
-            let entity = match node.matrix {
-                Some(matrix) => child_at(scene, parent, matrix),
-                None => child(scene, parent, convert::transform(&node.transform)),
-            };
-            entities[index] = entity;
-            animated.extend((moved[index] && node.matrix.is_none()).then_some((index, entity)));
-            if let Some(light) = node.light {
-                scene.insert(entity, (convert::light(&model.lights[light]),));
-            }
-            if let Some(camera) = node.camera {
-                scene.insert(entity, (convert::camera(&model.cameras[camera]),));
-            }
-            self.spawn_mesh(scene, root, index, entity);
-        }
-        if let Some(rig) = rig {
-            scene.insert(root, (Animated::new(rig, animated),));
-            scene.add_behaviour(root, Play::default());
-        }
-        root
-    }
-
-    fn spawn_mesh(&self, scene: &mut Scene, root: Entity, index: usize, entity: Entity) {
-        let node = &self.0.model.nodes[index];
-        let pieces = node.mesh.map_or(&[][..], |mesh| &self.0.meshes[mesh]);
-        let (skinned, rigid): (Vec<&Piece>, _) =
-            pieces.iter().partition(|it| node.skin.is_some() && it.is_skinned());
-        for (pieces, skin) in
-            [(rigid, None), (skinned, node.skin)].into_iter().filter(|it| !it.0.is_empty())
-        {
-            // Skinned vertices follow their joints, and not the node.
-            let holders = match (skin, &node.instances[..]) {
-                (None, []) => vec![entity],
-                (Some(_), []) => vec![child(scene, root, Transform::IDENTITY)],
-                (_, instances) => instances
-                    .iter()
-                    .map(|&it| child_at(scene, skin.map_or(entity, |_| root), it))
-                    .collect(),
-            };
-            for holder in holders {
-                let parts: Vec<Arc<Deformable>> =
-                    pieces.iter().filter_map(|it| it.deformable.clone()).collect();
-                if !parts.is_empty() {
-                    scene.insert(holder, (Deformed { root, node: index, skin, parts },));
-                }
-                scene.insert(
-                    holder,
-                    (MeshInstance::of(pieces.iter().map(|it| it.part.clone()).collect()),),
-                );
-            }
-        }
+        self.node_names().position(|it| it == name)
     }
 }
 
-fn child(scene: &mut Scene, parent: Entity, transform: Transform) -> Entity {
-    let entity = scene.spawn(transform, ());
-    scene.set_parent(entity, parent).expect("a new entity can hang below any other");
-    entity
+impl PartialEq for Prefab {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
-/// A child at any matrix. One that shears takes two entities.
-fn child_at(scene: &mut Scene, parent: Entity, matrix: Mat4) -> Entity {
-    let (transform, turn) = convert::split(matrix);
-    let outer = child(scene, parent, transform);
-    turn.map_or(outer, |turn| child(scene, outer, Transform::IDENTITY.rotated(turn)))
+fn parts(pieces: &[Piece]) -> Vec<Part> {
+    pieces.iter().map(|piece| piece.part.clone()).collect()
 }
