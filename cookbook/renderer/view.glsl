@@ -2,6 +2,7 @@
 #ifndef VIEW_GLSL
 #define VIEW_GLSL
 
+// --8<-- [start:view]
 layout(binding = 13) uniform View {
     mat4 view_projection;
     // A point, or with w = 0 the direction towards a parallel projection's eye. A shadow stage
@@ -14,6 +15,7 @@ layout(binding = 13) uniform View {
     float exposure;
     vec3 ambient;
 } view;
+// --8<-- [end:view]
 
 vec3 towards_eye(vec3 position) {
     return normalize(view.eye.xyz - position * view.eye.w);

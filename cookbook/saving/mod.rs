@@ -140,7 +140,7 @@ impl Saver {
         self.read(addons, &path.display().to_string(), read())
     }
 
-    /// As [`load`](Self::load), for a map in an addon. It must also pass [`check`].
+    /// As [`load`](Self::load), for a map in an addon. It must also pass [`check()`].
     pub fn load_map<'a>(
         &self,
         addons: &Addons,
