@@ -43,7 +43,10 @@ fn gpu_with(change: impl FnOnce(&mut Settings)) -> Result<Gpu> {
     log::set_max_level(log::LevelFilter::Warn);
     let mut settings = Settings { cache: None, ..vck_harness::settings() };
     change(&mut settings);
-    Gpu::new(&settings, None, GpuInfo::default())
+    let gpu = Gpu::new(&settings, None, GpuInfo::default())?;
+    // A driver's own layers can draw warnings as it starts. Those have been printed.
+    LOG.take();
+    Ok(gpu)
 }
 
 /// A compute shader that stores `value` in `answer`. `prelude` starts on line 2.

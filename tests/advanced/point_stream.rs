@@ -1,7 +1,7 @@
 //! The streaming example.
 
 use anyhow::Result;
-use vck_harness::{Runner, golden};
+use vck_harness::{Runner, driver_log, golden};
 
 fn streaming(count: &str) -> Result<Runner> {
     Ok(Runner::example("point_stream")?.args(["--count", count]))
@@ -23,6 +23,6 @@ fn every_point_arrives_through_less_staging_than_they_fill() -> Result<()> {
 #[test]
 fn closing_in_mid_stream_ends_cleanly() -> Result<()> {
     // The worker starts in the third frame.
-    assert_eq!(streaming("1100000")?.frames(3).run()?.stderr, "");
+    assert_eq!(streaming("1100000")?.frames(3).run()?.stderr, driver_log()?);
     Ok(())
 }

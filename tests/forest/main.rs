@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use vck::{Picture, prelude::*};
-use vck_harness::{Runner, assert_error, golden};
+use vck_harness::{Runner, assert_error, downsampled, golden};
 
 use crate::example::{noise, paint, shape, tree};
 
@@ -36,12 +36,8 @@ fn play(replay: &str) -> Result<Picture> {
 
 #[test]
 fn the_day_matches_its_golden() -> Result<()> {
-    let picture = Runner::example("forest")?.env("VCK_SIZE", "960x540").frames(1).run()?.picture;
-    // GPUs disagree on which samples a leaf or a blade covers, but not on how many.
-    let shrunk = Picture::from_fn(picture.size / 4, |UVec2 { x, y }| {
-        mean(&picture, 4 * x..4 * x + 4, 4 * y..4 * y + 4).to_array().map(|it| it.round() as u8)
-    });
-    golden("forest", &shrunk)
+    let picture = Runner::example("forest")?.env("VCK_SIZE", "1440x810").frames(1).run()?.picture;
+    golden("forest", &downsampled(&picture, 6))
 }
 
 #[test]

@@ -9,8 +9,8 @@ use std::{
 };
 
 use anyhow::Result;
-pub use run::{Run, Runner, cargo, example_path};
-use vck::{Error, Gpu, GpuInfo, Picture, Settings, Tolerance, ash};
+pub use run::{Run, Runner, cargo, driver_log, example_path};
+use vck::{Error, GpuInfo, Picture, Tolerance, ash, prelude::*};
 
 /// The root of the workspace.
 pub fn root() -> &'static Path {
@@ -60,8 +60,23 @@ pub fn has_validation() -> bool {
     *FOUND
 }
 
+/// Keeps an instance until the process ends. The loader unloads a driver with its last instance,
+/// and NVIDIA's stops loading after some dozens of rounds.
+fn keep_drivers_loaded() {
+    static KEPT: LazyLock<Option<(ash::Entry, ash::Instance)>> = LazyLock::new(|| {
+        // SAFETY: loads the system's Vulkan loader, and makes an instance that is never used.
+        unsafe {
+            let entry = ash::Entry::load().ok()?;
+            let instance = entry.create_instance(&Default::default(), None).ok()?;
+            Some((entry, instance))
+        }
+    });
+    LazyLock::force(&KEPT);
+}
+
 /// Headless settings with validation on. `VCK_GPU` picks the GPU.
 pub fn settings() -> Settings {
+    keep_drivers_loaded();
     let loaded = Settings::default().load().expect("the VCK_* variables are valid");
     Settings {
         headless: true,
@@ -90,6 +105,16 @@ pub fn corpus(folder: &str) -> Option<PathBuf> {
 /// Fails unless the picture matches `tests/golden/NAME.png`.
 pub fn golden(name: &str, picture: &Picture) -> Result<()> {
     picture.check_golden(root().join(format!("tests/golden/{name}.png")), Tolerance::ANY_GPU)
+}
+
+/// The mean of each square of `factor`² pixels. Vulkan leaves anisotropic filtering and alpha to
+/// coverage to the GPU, so a scene that leans on them is rendered larger than its golden.
+pub fn downsampled(picture: &Picture, factor: u32) -> Picture {
+    Picture::from_fn(picture.size / factor, |at| {
+        let square = (0..factor * factor).map(|i| at * factor + uvec2(i % factor, i / factor));
+        let sum: Vec4 = square.map(|at| Vec4::from(picture.pixel(at.x, at.y).map(f32::from))).sum();
+        (sum / (factor * factor) as f32).to_array().map(|mean| mean.round() as u8)
+    })
 }
 
 /// Asserts that the result is an error whose message has each of `words`.

@@ -50,6 +50,11 @@ pub fn example_path(name: &str) -> Result<PathBuf> {
     paths.last().with_context(|| format!("cargo built no executable for {name}"))
 }
 
+/// What this machine's driver and layers log in any program, as the device opens.
+pub fn driver_log() -> Result<String> {
+    Ok(Runner::example("01_window")?.run()?.stderr)
+}
+
 /// A program about to be run: headless at 480×270, under validation, for three frames.
 pub struct Runner {
     /// The command, for what the methods here do not cover.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 use toml::{Table, Value, toml};
 use vck::Picture;
-use vck_harness::{Runner, assert_error, assert_pixel, cargo, root};
+use vck_harness::{Runner, assert_error, assert_pixel, cargo, driver_log, root};
 
 use crate::{
     page::{self, first_program},
@@ -66,7 +66,7 @@ fn run_moved(package: &str) -> Result<Picture> {
     let moved = elsewhere.path().join(format!("moved{}", std::env::consts::EXE_SUFFIX));
     fs::rename(executable(package), &moved)?;
     let run = Runner::program(&moved)?.env("VCK_CACHE", "off").run()?;
-    assert_eq!(run.stderr, "");
+    assert_eq!(run.stderr, driver_log()?);
     Ok(run.picture)
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vck::prelude::*;
-use vck_harness::{Runner, golden};
+use vck_harness::{Runner, downsampled, golden};
 
 use crate::picture;
 
@@ -36,5 +36,11 @@ fn cities_shine_only_on_the_night_side() -> Result<()> {
         }
     }
     assert!(cities > 100, "only {cities} pixels of the night are lit");
-    golden("earth", &lit)
+    Ok(())
+}
+
+#[test]
+fn the_earth_matches_its_golden() -> Result<()> {
+    let large = picture(&mut Runner::example("earth")?.env("VCK_SIZE", "1440x810").frames(1))?;
+    large.map_or(Ok(()), |large| golden("earth", &downsampled(&large, 3)))
 }
