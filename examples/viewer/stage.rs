@@ -58,7 +58,8 @@ impl Stage {
         let camera = scene.spawn(Transform::IDENTITY, (Camera::default(),));
         let from = Transform::at(vec3(-0.5, 0.7, 0.6)).looking_at(Vec3::ZERO);
         let key_light = scene.spawn(from, (Light::directional(Vec3::ONE, 0.8), CastsShadows));
-        let orbit = OrbitCam { fov_y: FIELD_OF_VIEW, yaw: -0.45, pitch: -0.3, ..OrbitCam::default() };
+        let orbit =
+            OrbitCam { fov_y: FIELD_OF_VIEW, yaw: -0.45, pitch: -0.3, ..OrbitCam::default() };
         Ok(Self { scene, shown: None, camera, key_light, orbit, radius: 1.0, unframed: false })
     }
 
