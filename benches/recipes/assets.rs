@@ -19,7 +19,7 @@ use crate::{
     grid::{Grid, Kind},
     inputs::field,
     table::rounded,
-    timing::{Bench, Timed, calls, corpus, parts},
+    timing::{Bench, Timed, calls, corpus, fresh_calls, parts},
 };
 
 pub const FOX: &str = "gltf/Fox/glTF-Binary/Fox.glb";
@@ -48,7 +48,7 @@ fn load(format: &str, triangles: u32, kind: Kind) -> Result<Timed> {
     let (folder, grid) = (tempfile::tempdir()?, Grid::new(triangles as usize, kind));
     let path = folder.path().join("grid").with_extension(format);
     fs::write(&path, if format == "obj" { grid.obj() } else { grid.glb() })?;
-    let timed = calls(|| {
+    let timed = fresh_calls(|| {
         let model = models::load(&path)?;
         ensure!(model.triangles(0) == grid.triangles() as u64, "triangles were lost");
         Ok(model)

@@ -11,7 +11,7 @@ use vck_cookbook::{
 use crate::{
     Case, case,
     inputs::{ball, cube, points},
-    timing::{Bench, Timed, calls},
+    timing::{Bench, Timed, fresh_calls},
 };
 
 const SOME: &[u32] = &[100, 10_000];
@@ -40,7 +40,7 @@ fn textures(bench: &Bench, count: u32) -> Result<Timed> {
 
 fn pack(_: &Bench, triangles: u32) -> Result<Timed> {
     let ball = ball(triangles);
-    calls(|| MeshData::from_geometry(&ball))
+    fresh_calls(|| MeshData::from_geometry(&ball))
 }
 
 /// The meshes have from 16 to 400 triangles.

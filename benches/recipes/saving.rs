@@ -15,7 +15,7 @@ use vck_cookbook::{
 use self::Filling::{Objects, OwnMaterials, Units};
 use crate::{
     Case, case,
-    timing::{Timed, calls},
+    timing::{Timed, fresh_calls},
 };
 
 const MANY: &[u32] = &[100_000, 1_000_000];
@@ -78,11 +78,11 @@ fn time(filling: Filling, count: u32, loads: bool) -> Result<Timed> {
     saver.register::<Unit>("unit")?;
     let (scene, path) = (build(&addons, filling, count as usize)?, folder.path().join("a.scene"));
     if !loads {
-        let timed = calls(|| saver.save(&scene, &addons, &path))?;
+        let timed = fresh_calls(|| saver.save(&scene, &addons, &path))?;
         return Ok(timed.noting(format!("{} MB", fs::metadata(path)?.len() / 1_000_000)));
     }
     saver.save(&scene, &addons, &path)?;
-    calls(|| {
+    fresh_calls(|| {
         let (loaded, report) = saver.load(&addons, &path)?;
         ensure!(loaded.len() == scene.len() && report.is_complete(), "{report}");
         Ok(loaded)

@@ -67,11 +67,26 @@ fn measure(mut round: impl FnMut(u32) -> Result<(Duration, Option<Duration>)>) -
 
 /// Times a call, without dropping its result.
 pub fn calls<T>(mut call: impl FnMut() -> Result<T>) -> Result<Timed> {
+    parts(|| once(&mut call))
+}
+
+/// Times a call that a program makes once, so into memory that is new to the process. Otherwise
+/// glibc would give a small input the pages of the last call again, and a large one new pages.
+pub fn fresh_calls<T>(mut call: impl FnMut() -> Result<T>) -> Result<Timed> {
     parts(|| {
-        let start = Instant::now();
-        let _result = black_box(call()?);
-        Ok(start.elapsed())
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: it only gives free pages back to the system.
+        unsafe {
+            libc::malloc_trim(0);
+        }
+        once(&mut call)
     })
+}
+
+fn once<T>(call: impl FnOnce() -> Result<T>) -> Result<Duration> {
+    let start = Instant::now();
+    let _result = black_box(call()?);
+    Ok(start.elapsed())
 }
 
 /// Times a step that says how much of it counts.

@@ -19,7 +19,7 @@ use crate::{
     assets::FOX,
     case,
     inputs::{cubes, field, grid, points, side_for},
-    timing::{Bench, Timed, calls, corpus},
+    timing::{Bench, Timed, calls, corpus, fresh_calls},
 };
 
 const SOME: &[u32] = &[1000, 100_000];
@@ -27,8 +27,8 @@ const MANY: &[u32] = &[100_000, 1_000_000];
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
-    case("scene", "spawn", MANY, "entities", |_, count| calls(|| Ok(spinners(count)))),
-    case("scene", "spawn, name and parent", MANY, "entities", |_, count| calls(|| family(count))),
+    case("scene", "spawn", MANY, "entities", |_, count| fresh_calls(|| Ok(spinners(count)))),
+    case("scene", "spawn, name and parent", MANY, "entities", |_, count| fresh_calls(|| family(count))),
     case("scene", "turn all, and take the changes", MANY, "entities", |_, count| turn(count, 1)),
     case("scene", "the same in chains of 100", MANY, "entities", |_, count| turn(count, 100)),
     case("renderer", "still cubes", &[100, 10_000], "cubes", |bench, count| plain(bench, count, Alpha::Opaque)),
