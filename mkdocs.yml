@@ -2,19 +2,17 @@ site_name: vck
 site_description: A thin Vulkan kit in Rust, with guides and a cookbook
 docs_dir: .
 site_dir: site
+# Everything but the pages, their pictures, and the theme's assets.
 exclude_docs: |
-  *
-  !*/
-  !*.md
-  !/docs/**/*.png
-  !/guides/**/*.png
+  **
+  !/*.md
+  !/assets/**
+  !/cookbook/**/*.md
   !/cookbook/**/*.png
-  /benches/
-  /examples/
-  /site/
-  /target/
-  /tests/
-  /vck/
+  !/docs/**
+  !/guides/**
+# In place of the whole checkout: see on_serve in the hooks.
+watch: [README.md, CHANGELOG.md, CONTRIBUTING.md, cookbook, docs, examples, guides, shaders]
 
 theme:
   name: material
@@ -28,17 +26,25 @@ theme:
   features:
     - content.code.copy
     - navigation.footer
-    - navigation.indexes
     - navigation.tabs
+    # Leaves room for code that is 100 columns wide.
+    - toc.integrate
 
 plugins:
-  - search
+  - search:
+      # Also splits code, so that `dispatch` finds `pass.dispatch(`.
+      separator: '&[lg]t;|&amp;|[\s\-.,:;!?="/()\[\]{}|]+'
   - same-dir
 
+hooks:
+  - scripts/docs.d/hooks.py
+
 markdown_extensions:
+  - md_in_html
   - toc:
       permalink: true
-  - pymdownx.highlight
+  - pymdownx.highlight:
+      pygments_lang_class: true
   - pymdownx.superfences
   - pymdownx.snippets:
       check_paths: true
@@ -52,7 +58,7 @@ validation:
 nav:
   - Home: README.md
   - Guides:
-      - guides/README.md
+      - Overview: guides/README.md
       - guides/01-window.md
       - guides/02-triangle.md
       - guides/03-shaders.md
@@ -68,7 +74,7 @@ nav:
       - guides/13-raw-vulkan.md
       - guides/14-world.md
   - Cookbook:
-      - cookbook/README.md
+      - Overview: cookbook/README.md
       - Canvas:
           - sprites: cookbook/sprites/README.md
           - text: cookbook/text/README.md
@@ -113,3 +119,8 @@ nav:
       - docs/platforms.md
       - docs/performance.md
       - docs/testing.md
+      - CONTRIBUTING.md
+      - CHANGELOG.md
+  - API:
+      - vck: api/vck/index.html
+      - vck_cookbook: api/vck_cookbook/index.html

@@ -44,6 +44,8 @@ pub mod shapes;
 mod swapchain;
 mod window;
 
+// Inlined, the docs of `vk` would be thousands of pages.
+#[doc(no_inline)]
 pub use {anyhow, ash, ash::vk, glam, glfw};
 
 pub use app::{App, Program};
@@ -81,6 +83,8 @@ pub use vck_macros::shader;
 
 /// What most programs use: `use vck::prelude::*`.
 pub mod prelude {
+    #[doc(no_inline)]
+    pub use ash::vk;
     pub use glam::{
         IVec2, IVec3, IVec4, Mat3, Mat3A, Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4, ivec2,
         uvec2, uvec3, vec2, vec3, vec4,
@@ -92,6 +96,6 @@ pub mod prelude {
         Region, Sampler, SamplerInfo, Settings, Shader, Slice, Target, TargetLayout, UniformSet,
         Vertex, Window, blend,
         math::{look_at, orthographic, perspective, perspective_reversed, srgb},
-        shader, shapes, vk,
+        shader, shapes,
     };
 }
