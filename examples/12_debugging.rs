@@ -43,18 +43,6 @@ fn anchor(frame: &Frame) -> Vec2 {
 }
 // --8<-- [end:pen]
 
-// --8<-- [start:report]
-fn report(gpu: &Gpu) {
-    for timing in gpu.timings() {
-        let indent = "  ".repeat(timing.depth as usize);
-        println!("{:8.3} ms  {indent}{}", timing.ms, timing.name);
-    }
-    let memory = gpu.memory();
-    let [used, reserved] = [memory.used, memory.reserved].map(|bytes| bytes as f32 / 1e6);
-    println!("{used:8.1} MB  in {} allocations, of {reserved:.1} MB reserved", memory.allocations);
-}
-// --8<-- [end:report]
-
 // --8<-- [start:setup]
 fn main() -> Result<()> {
     let app = App::with(Settings { msaa: 1, ..Settings::new("Debugging") })?;
@@ -124,3 +112,15 @@ fn main() -> Result<()> {
     })
 }
 // --8<-- [end:show]
+
+// --8<-- [start:report]
+fn report(gpu: &Gpu) {
+    for timing in gpu.timings() {
+        let indent = "  ".repeat(timing.depth as usize);
+        println!("{:8.3} ms  {indent}{}", timing.ms, timing.name);
+    }
+    let memory = gpu.memory();
+    let [used, reserved] = [memory.used, memory.reserved].map(|bytes| bytes as f32 / 1e6);
+    println!("{used:8.1} MB  in {} allocations, of {reserved:.1} MB reserved", memory.allocations);
+}
+// --8<-- [end:report]

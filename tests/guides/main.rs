@@ -2,7 +2,6 @@
 
 mod culling;
 mod harness;
-mod pages;
 mod picking;
 mod pictures;
 
