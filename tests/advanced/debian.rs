@@ -1,37 +1,52 @@
 //! The guides on the system's own lavapipe and layer. Debian 12's have no descriptor indexing.
 
-use std::{fs, path::Path};
+use std::{env, fs, path::Path, process::Command};
 
 use anyhow::{Context, Result};
 use vck_harness::{Runner, root, skip};
 
-#[test]
-fn guides_01_to_13_run_on_the_systems_lavapipe() -> Result<()> {
-    let manifests = fs::read_dir("/usr/share/vulkan/icd.d").into_iter().flatten().flatten();
-    let names = ["lvp_icd.json".to_owned(), format!("lvp_icd.{}.json", std::env::consts::ARCH)];
-    let mut manifests =
-        manifests.filter(|file| names.iter().any(|name| file.file_name() == **name));
-    let Some(driver) = manifests.next().map(|file| file.path()) else {
+/// Points a program at the system's lavapipe and layer, or skips if there is no such driver.
+fn on_system_lavapipe(command: &mut Command) -> bool {
+    let names = ["lvp_icd.json".to_owned(), format!("lvp_icd.{}.json", env::consts::ARCH)];
+    let manifests = names.map(|name| Path::new("/usr/share/vulkan/icd.d").join(name));
+    let Some(driver) = manifests.iter().find(|path| path.exists()) else {
         skip("the system's lavapipe, which is not in /usr/share/vulkan/icd.d");
-        return Ok(());
+        return false;
     };
     let layer = Path::new("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json");
+    command.envs([("VK_DRIVER_FILES", driver), ("VK_ICD_FILENAMES", driver)]);
+    command.env("VCK_GPU", "llvmpipe").env("VCK_VALIDATION", layer.exists().to_string());
+    command.env_remove("VK_LAYER_PATH");
+    true
+}
 
+#[test]
+fn guides_01_to_13_run_on_the_systems_lavapipe() -> Result<()> {
     let examples = fs::read_dir(root().join("examples"))?.flatten();
     let names = examples.filter_map(|entry| entry.file_name().into_string().ok());
     let guides: Vec<String> = names.filter(|name| ("01".."14").contains(&name.as_str())).collect();
     assert!(!guides.is_empty());
     for guide in guides {
-        let mut runner = Runner::example(guide.trim_end_matches(".rs"))?
-            .env("VK_DRIVER_FILES", &driver)
-            .env("VK_ICD_FILENAMES", &driver)
-            .env("VCK_GPU", "llvmpipe")
-            .env("VCK_VALIDATION", layer.exists().to_string());
-        runner.command.env_remove("VK_LAYER_PATH");
+        let mut runner = Runner::example(guide.trim_end_matches(".rs"))?;
+        if !on_system_lavapipe(&mut runner.command) {
+            break;
+        }
         let picture = runner.run().with_context(|| format!("running {guide}"))?.picture;
         // The first guide only clears its window.
         let drew = picture.pixels.iter().any(|&pixel| pixel != picture.pixels[0]);
         assert!(drew || guide.starts_with("01"), "{guide} drew nothing");
+    }
+    Ok(())
+}
+
+/// Debian 12's reads every descriptor in a set, and crashes on one that was never written.
+#[test]
+fn unused_declarations_are_harmless_on_the_systems_lavapipe() -> Result<()> {
+    let mut test = Command::new(env::current_exe()?);
+    if on_system_lavapipe(test.arg("shaders::what_is_declared_but_unused_need_not_be_set")) {
+        let output = test.output()?;
+        let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+        assert!(output.status.success() && text.contains("1 passed"), "{}: {text}", output.status);
     }
     Ok(())
 }

@@ -99,3 +99,31 @@ fn spirv_that_is_cut_short_anywhere_is_refused() -> Result<()> {
     assert_error(answer(&gpu, Shader::new("text.spv", "#version 460")), &["text.spv", "SPIR-V"]);
     Ok(())
 }
+
+#[test]
+fn what_is_declared_but_unused_need_not_be_set() -> Result<()> {
+    let unused = "layout(binding = 1) uniform sampler2D picture;
+        layout(binding = 2) uniform Block { uint number; };
+        layout(binding = 3) buffer Numbers { uint numbers[]; };
+        layout(set = 1, binding = 0, rgba8) uniform image2D canvas;";
+    assert_eq!(answer(&gpu_with(|_| {})?, Shader::new("unused.comp", answering(unused, "7")))?, 7);
+    Ok(())
+}
+
+#[test]
+fn a_resource_is_needed_however_the_code_reaches_it() -> Result<()> {
+    let gpu = gpu_with(|_| {})?;
+    for (declaration, value) in [
+        ("buffer Thing { uint thing[]; };", "thing.length()"),
+        ("buffer Thing { uint thing; };", "atomicAdd(thing, 1)"),
+        ("uniform layout(r32ui) uimage2D thing;", "imageAtomicAdd(thing, ivec2(0), 1)"),
+        (
+            "uniform usampler2D thing; uint f(usampler2D s) { return textureSize(s, 0).x; }",
+            "f(thing)",
+        ),
+    ] {
+        let source = answering(&format!("layout(binding = 1) {declaration}"), value);
+        assert_error(answer(&gpu, Shader::new("used.comp", source)), &["`thing`", "not bound"]);
+    }
+    Ok(())
+}

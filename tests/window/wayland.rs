@@ -64,11 +64,14 @@ fn sizes_and_the_cursor_are_in_pixels_at_twice_the_scale() -> Result<()> {
             })?;
             xdotool("click 1")?;
             rig.until_event(&Event::Button(MouseButton::Left, false))?;
+            // The click may bring the focus, and the first position after that is not motion.
+            xdotool("mousemove_relative 2 0")?;
+            rig.until("a nudge", |frame| frame.input().cursor() == Some(vec2(302.0, 200.0)))?;
             xdotool("mousemove_relative 40 20")?;
             let moved = rig.until("motion", |frame| frame.input().motion() != Vec2::ZERO)?;
             assert_eq!(
                 (moved.cursor(), moved.motion()),
-                (Some(vec2(340.0, 220.0)), vec2(40.0, 20.0))
+                (Some(vec2(342.0, 220.0)), vec2(40.0, 20.0))
             );
             rig.swapchain.finish()
         },

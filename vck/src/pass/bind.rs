@@ -157,7 +157,9 @@ impl<Kind> Pass<'_, Kind> {
                 _ => Err(anyhow::anyhow!("it takes {}", slot.wants())),
             };
             let (set, value) = (slot.set, value.with_context(context)?);
-            pass.give(set, index, value);
+            if built.interface.uses(index) {
+                pass.give(set, index, value);
+            }
             Ok(())
         })
     }

@@ -139,7 +139,9 @@ fn sets(
             ..slots.partition_point(|slot| slot.set <= index);
         let ready_made = given.is_some();
         let uniforms = range.clone().filter(|&at| {
-            !ready_made && slots[at].ty == vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC
+            !ready_made
+                && interface.uses(at)
+                && slots[at].ty == vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC
         });
         let dynamic = uniforms.fold(0, |mask, at| mask | 1 << at);
         // SAFETY: the interface was checked against the limits, and passes supply the dynamic offsets.

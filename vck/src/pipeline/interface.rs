@@ -233,22 +233,29 @@ impl Interface {
         Ok(())
     }
 
-    /// The bindings of a set, for its layout.
+    /// Whether the code uses a slot.
+    #[inline]
+    pub fn uses(&self, slot: usize) -> bool {
+        self.required & 1 << slot != 0
+    }
+
+    /// The bindings of a set, for its layout. Those that the code does not use are left out: a
+    /// program need not set them, and older lavapipe crashes on a descriptor that is not written.
     pub fn bindings(
         &self,
         set: u32,
         stages: vk::ShaderStageFlags,
     ) -> Vec<(vk::DescriptorSetLayoutBinding<'static>, vk::DescriptorBindingFlags)> {
-        let bindings = self.slots.chunk_by(|a, b| (a.set, a.binding) == (b.set, b.binding));
-        let binding = |elements: &[Slot]| {
+        let used = self.slots.iter().enumerate().filter(|&(at, it)| it.set == set && self.uses(at));
+        let used: Vec<&Slot> = used.map(|(_, slot)| slot).collect();
+        let binding = |elements: &[&Slot]| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(elements[0].binding)
                 .descriptor_type(elements[0].ty)
                 .descriptor_count(elements.len() as u32)
                 .stage_flags(stages)
         };
-        bindings
-            .filter(|elements| elements[0].set == set)
+        used.chunk_by(|a, b| a.binding == b.binding)
             .map(|it| (binding(it), Default::default()))
             .collect()
     }

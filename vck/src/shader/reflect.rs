@@ -118,6 +118,9 @@ impl Module {
         for variable in &all.vars {
             module.add(variable, &used)?;
         }
+        for resource in module.resources.iter_mut().filter(|it| !it.used) {
+            resource.used = scan::reaches(&code, resource.set, resource.binding);
+        }
         for mode in &all.exec_modes {
             if matches!(mode.exec_mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId) {
                 for (axis, operand) in mode.operands.iter().take(3).enumerate() {

@@ -10,7 +10,11 @@ const CAPABILITY: u32 = 17;
 const TYPE_POINTER: u32 = 32;
 const CONSTANTS: &[u32] = &[43, 50];
 const SPEC_COMPOSITE: u32 = 51;
+const FUNCTION_CALL: u32 = 57;
 const VARIABLE: u32 = 59;
+/// Texel pointers, loads, access chains, array lengths and copies: each has its pointer third.
+const TAKE_POINTER: &[u32] = &[60, 61, 65, 66, 67, 68, 83];
+const COPY_MEMORY: u32 = 63;
 const ACCESS_CHAINS: &[u32] = &[65, 66];
 const DECORATE: u32 = 71;
 const MEMBER_DECORATE: u32 = 72;
@@ -18,6 +22,8 @@ const SPEC_ID: u32 = 1;
 const BUILT_IN: u32 = 11;
 const POINT_SIZE: u32 = 1;
 const WORKGROUP_SIZE: u32 = 25;
+const BINDING: u32 = 33;
+const DESCRIPTOR_SET: u32 = 34;
 
 /// The operands of each instruction with one of these opcodes.
 fn find<'a>(code: &'a [u32], opcodes: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
@@ -55,6 +61,21 @@ pub(crate) fn features(code: &[u32], f: &mut Features) {
             _ => continue,
         } = vk::TRUE;
     }
+}
+
+/// Whether the code reaches for a resource. The reflection crate follows only loads and stores,
+/// and so misses image atomics, `length()` and arguments of functions.
+pub(super) fn reaches(code: &[u32], set: u32, binding: u32) -> bool {
+    let is_it = |id: u32| find(code, &[DECORATE]).any(|it| it == [id, DESCRIPTOR_SET, set]);
+    let mut ids = find(code, &[DECORATE]).filter_map(|it| match *it {
+        [id, BINDING, number] if number == binding && is_it(id) => Some(id),
+        _ => None,
+    });
+    ids.any(|id| {
+        find(code, TAKE_POINTER).any(|it| it.get(2) == Some(&id))
+            || find(code, &[FUNCTION_CALL]).any(|it| it.contains(&id))
+            || find(code, &[COPY_MEMORY]).any(|it| it.iter().take(2).any(|&it| it == id))
+    })
 }
 
 /// Whether the code reaches for `gl_PointSize`, which GLSL declares whether it is written or not.
