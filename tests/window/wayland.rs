@@ -60,7 +60,9 @@ fn sizes_and_the_cursor_are_in_pixels_at_twice_the_scale() -> Result<()> {
                 // Weston learns where the pointer is only as it comes in from outside.
                 xdotool("mousemove 0 0")?;
                 xdotool("getactivewindow mousemove --window %1 290 190 mousemove_relative 10 10")?;
-                Ok(rig.step()?.cursor() == Some(vec2(300.0, 200.0)))
+                // On a busy machine Weston passes it on some frames later.
+                let cursors: Result<Vec<_>> = (0..20).map(|_| Ok(rig.step()?.cursor())).collect();
+                Ok(cursors?.last() == Some(&Some(vec2(300.0, 200.0))))
             })?;
             xdotool("click 1")?;
             rig.until_event(&Event::Button(MouseButton::Left, false))?;
