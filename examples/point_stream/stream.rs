@@ -22,12 +22,15 @@ struct Upload {
     peak_staging: u64,
 }
 
+/// The uploading thread, and the pieces that it has finished.
+type Worker = (JoinHandle<Result<Upload>>, Receiver<Buffer<Star>>);
+
 /// The stars that have reached the GPU, and those that are on their way.
 pub struct Stream {
     gpu: Gpu,
     /// Until the worker starts.
     waiting: Option<Vec<Star>>,
-    worker: Option<(JoinHandle<Result<Upload>>, Receiver<Buffer<Star>>)>,
+    worker: Option<Worker>,
     batches: Vec<Buffer<Star>>,
     frame_starts: Vec<Instant>,
 }
