@@ -91,7 +91,7 @@ impl Asset {
 }
 
 /// Assets by name, and names by asset.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cache {
     /// Each is held once, however many names it has, so that `is_shared` tells of others alone.
     assets: FxHashMap<AssetKey, (Asset, Arc<str>)>,
@@ -115,6 +115,12 @@ impl Cache {
             self.keys.insert(name.clone(), asset.key());
             self.assets.entry(asset.key()).or_insert((asset, name)).0.clone()
         })
+    }
+
+    /// Adds all of another, whose names win.
+    pub fn extend(&mut self, other: Self) {
+        self.assets.extend(other.assets);
+        self.keys.extend(other.keys);
     }
 
     pub fn len(&self) -> usize {

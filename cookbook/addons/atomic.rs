@@ -3,10 +3,10 @@
 use std::{
     fs::{self, File},
     io::{BufWriter, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// Writes a file beside `path`, and renames it over `path` once it is whole on the disk. After a
 /// failure or a kill, `path` is as it was.
@@ -15,12 +15,11 @@ pub(crate) fn replace<R>(
     write: impl FnOnce(&mut dyn Write) -> Result<R>,
 ) -> Result<R> {
     let attempt = || {
-        // A link stays a link: what it points to is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let path = behind_links(path)?;
         let (folder, name) = path.parent().zip(path.file_name()).context("it names no file")?;
         fs::create_dir_all(folder)?;
         let mut new = tempfile::Builder::new()
-            .prefix(&format!(".{}.", name.display()))
+            .prefix(&format!(".{:.32}.", name.to_string_lossy()))
             .suffix(".tmp")
             .make_in(folder, |path| File::create_new(path))?;
         if let Ok(old) = fs::metadata(&path) {
@@ -38,4 +37,15 @@ pub(crate) fn replace<R>(
         Ok(result)
     };
     attempt().with_context(|| format!("writing {}", path.display()))
+}
+
+/// A link stays a link: what it points to is written, whether or not that exists yet.
+fn behind_links(path: &Path) -> Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    bail!("its links run in a cycle")
 }

@@ -15,7 +15,7 @@ use vck::{Picture, prelude::*};
 use super::{
     Addon, Addons, Id, Item, Kind, Lookup, Object,
     asset::{Asset, AssetKey, Cache, Shared, Sort},
-    mesh, object, shader,
+    check, mesh, object, shader,
     stored::{Finder, Reference, Stored, StoredMaterial},
     text,
 };
@@ -167,6 +167,17 @@ impl Addons {
         self.loaded().cache.retain(|asset| !asset.is_edited());
     }
 
+    /// Runs `load` with the edits forgotten. If it fails, they are remembered again.
+    #[allow(dead_code, reason = "only `saving` asks, and it may not have been copied")]
+    pub(crate) fn unedited<R>(&self, load: impl FnOnce() -> Result<R>) -> Result<R> {
+        let before = self.loaded().cache.clone();
+        self.forget_edits();
+        load().inspect_err(|_| {
+            self.tidy();
+            self.loaded().cache.extend(before);
+        })
+    }
+
     /// The name of something that came from an addon.
     #[allow(dead_code, reason = "only `saving` asks, and it may not have been copied")]
     pub(crate) fn name_of(&self, asset: &Asset) -> Option<Arc<str>> {
@@ -206,11 +217,15 @@ impl Addons {
             }
             Kind::Material => {
                 let stored: StoredMaterial = text::from_toml(&addon.pack()?.read_text(file)?)?;
-                let material = Material::new(stored.for_item(&item.name).restore(within)?);
-                shader::try_out(self, &material)?;
-                material.to_asset()
+                let info = stored.for_item(&item.name).restore(within)?;
+                check::material(&info)?;
+                Material::new(info).to_asset()
             }
-            Kind::Shader => shader::load(addon, file)?.to_asset(),
+            Kind::Shader => {
+                let shader = shader::load(addon, file)?;
+                self.gpu.iter().try_for_each(|gpu| check::shader(gpu, &shader))?;
+                shader.to_asset()
+            }
             Kind::Sound => Clip::from_bytes(file, addon.pack()?.read(file)?)?.to_asset(),
             Kind::Object => object::load(within, item)?.to_asset(),
             Kind::Map => bail!("a map is loaded by the `saving` recipe"),

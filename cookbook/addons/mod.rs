@@ -3,6 +3,7 @@
 mod addon;
 pub(crate) mod asset;
 pub(crate) mod atomic;
+pub(crate) mod check;
 mod content;
 mod discover;
 mod header;
@@ -34,6 +35,8 @@ pub use self::{
     object::Object,
 };
 use self::{content::Loaded, sweeper::Sweeper};
+
+const NOT_ASCII: &str = "; systems differ in how they store a file name that is not ASCII";
 
 /// The addons of a program, and what has been loaded from them. Any thread may load.
 pub struct Addons {
@@ -136,7 +139,9 @@ impl Addons {
                     .with_context(|| format!("the addon `{owner}` is missing"))?;
                 let found = addon.index()?.get(&Id::new(addon.id(), kind, item));
                 let found = found.filter(|found| found.name == name);
-                Ok((addon, found.with_context(|| format!("`{owner}` has no {kind} `{item}`"))?))
+                let hint = if item.is_ascii() { "" } else { NOT_ASCII };
+                let missing = || format!("`{owner}` has no {kind} `{item}`{hint}");
+                Ok((addon, found.with_context(missing)?))
             }
         }
     }

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use super::{
     Addons, Id, Item, Kind, Lookup,
     content::{Within, part_names},
-    shader,
     stored::{Reference, Stored, StoredLight, StoredSound},
     text,
 };
@@ -153,7 +152,10 @@ pub(super) fn load(within: &mut Within<'_>, item: &Item) -> Result<Object> {
             if shader.is_some() {
                 let info = MaterialInfo { shader: shader.clone(), ..part.material.info().clone() };
                 let own = Material::new(info);
-                shader::try_out(addons, &own)?;
+                // A copy of an edited material is not what its name gives either.
+                if part.material.version() > 0 {
+                    own.edit(|_| {});
+                }
                 part.material = addons.keep(&part_names(item, index)[1], &own)?;
             }
         }

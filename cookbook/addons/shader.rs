@@ -6,12 +6,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use vck::prelude::*;
 
-use super::{Addon, Addons, limits, pack::confine, text};
-use crate::{
-    materials::{Hooks, Material, MaterialShader},
-    renderer::Renderer,
-    scene::{Camera, MeshInstance, Scene, Transform},
-};
+use super::{Addon, limits, pack::confine, text};
+use crate::materials::{Hooks, MaterialShader};
 
 /// How deep includes may nest.
 const DEPTH: u64 = 16;
@@ -78,17 +74,4 @@ fn gather(addon: &Addon, first: String) -> Result<Shader> {
 fn quoted_include(line: &str) -> Option<(&str, &str)> {
     let directive = line.trim_start().strip_prefix('#')?.trim_start();
     directive.strip_prefix("include")?.trim_start().strip_prefix('"')?.split_once('"')
-}
-
-/// Draws one pixel with a material that has a shader. GLSL that does not compile then fails the
-/// load of its own item, rather than every frame of the program.
-pub(super) fn try_out(addons: &Addons, material: &Material) -> Result<()> {
-    let (Some(gpu), true) = (&addons.gpu, material.info().shader.is_some()) else { return Ok(()) };
-    let mut scene = Scene::new();
-    scene.spawn(Transform::at(Vec3::Z * 2.0), (Camera::default(),));
-    let quad = addons.mesh("core:mesh/quad")?;
-    scene.spawn(Transform::IDENTITY, (MeshInstance::new(&quad.parts[0].mesh, material),));
-    let layout = TargetLayout::new([vk::Format::R8G8B8A8_SRGB]).depth(gpu.depth_format());
-    let (mut renderer, target) = (Renderer::new(gpu)?, Target::new(gpu, UVec2::ONE, layout)?);
-    gpu.run(|commands| renderer.draw_into(commands, &mut scene, &target))
 }

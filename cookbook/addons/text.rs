@@ -41,5 +41,11 @@ pub(super) fn from_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         let version = i64::from_str_radix(number.as_str(), number.radix());
         check_version(version.context("reading `format`")?, FORMAT)?;
     }
+    // A header's `version = 1.10` is taken as it was typed, and not as the number 1.1.
+    if let Some(version) = table.get_mut().get_mut("version")
+        && (version.get_ref().is_float() || version.get_ref().is_integer())
+    {
+        *version.get_mut() = toml::de::DeValue::String(text[version.span()].into());
+    }
     T::deserialize(toml::de::Deserializer::from(table)).map_err(placed)
 }

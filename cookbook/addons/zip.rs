@@ -1,6 +1,6 @@
 //! Addons in zips, which are read in place and never unpacked to the disk.
 
-use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
+use std::{borrow::Cow, collections::BTreeMap, fs::File, io::Read, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::read::DeflateDecoder;
@@ -28,14 +28,25 @@ fn open(path: &Path) -> Result<(ZipArchive<FileReader>, Vec<u8>)> {
     Ok((archive.context("it is not a whole zip")?, buffer))
 }
 
-/// The files by their paths. One folder that encloses them all is left out of those.
+/// A name that is not UTF-8 is in code page 437, the zip format's default.
+fn decode(name: &[u8]) -> Cow<'_, str> {
+    const HIGH: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
+                        └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
+    let letter = |&byte: &u8| {
+        let high = byte.checked_sub(128).and_then(|at| HIGH.chars().nth(at.into()));
+        high.unwrap_or(byte.into())
+    };
+    str::from_utf8(name).map_or_else(|_| name.iter().map(letter).collect(), Cow::Borrowed)
+}
+
+/// The files by their paths. With the header in a folder, that folder is the addon.
 pub(super) fn list(path: &Path, limits: &Limits) -> Result<BTreeMap<String, Entry>> {
     let (archive, mut buffer) = open(path)?;
     limits::check(archive.entries_hint(), limits.entries, "entries")?;
     let (mut files, mut tally) = (BTreeMap::new(), Tally::default());
     let mut records = archive.entries(&mut buffer);
     while let Some(record) = records.next_entry()? {
-        let written = String::from_utf8_lossy(record.file_path().as_bytes());
+        let written = decode(record.file_path().as_bytes());
         let path = confine(&written)?;
         tally.add(limits, &path, record.uncompressed_size_hint())?;
         if written.ends_with(['/', '\\']) || path.split('/').any(is_litter) {
@@ -47,13 +58,17 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<BTreeMap<String, Entr
         ensure!(files.insert(path, entry).is_none(), "it holds `{written}` twice");
     }
 
-    let first = files.keys().next().and_then(|path| path.split_inclusive('/').next());
-    let enclosing = first.filter(|folder| {
-        files.contains_key(&format!("{folder}{}", header::FILE))
-            && files.keys().all(|path| path.starts_with(folder))
-    });
-    let skipped = enclosing.map_or(0, str::len);
-    Ok(files.into_iter().map(|(path, entry)| (path[skipped..].to_owned(), entry)).collect())
+    if files.contains_key(header::FILE) {
+        return Ok(files);
+    }
+    let mut folders = (files.keys().filter_map(|path| path.split_once('/')))
+        .filter_map(|(folder, rest)| (rest == header::FILE).then(|| format!("{folder}/")));
+    let folder = folders.next().unwrap_or_default();
+    if let Some(other) = folders.next() {
+        bail!("it holds two addons, `{folder}` and `{other}`; unpack it");
+    }
+    let inside = |(path, entry): (String, Entry)| Some((path.strip_prefix(&folder)?.into(), entry));
+    Ok(files.into_iter().filter_map(inside).collect())
 }
 
 impl Member {

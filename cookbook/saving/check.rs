@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 
 use crate::{
+    addons,
     lights::Light,
     particles::Emitter,
-    scene::{Entity, Environment, Scene, SkyImage, hecs::Component},
+    scene::{Entity, Environment, MeshInstance, Scene, SkyImage, hecs::Component},
     sound::SoundSource,
     terrain::Terrain,
     water::Water,
@@ -25,6 +26,9 @@ pub fn check(scene: &Scene) -> Result<()> {
     fog.iter().try_for_each(|fog| fog.check())?;
     shadows.check()?;
     post.check()?;
+    each(scene, |mesh: &MeshInstance| {
+        mesh.parts.iter().try_for_each(|part| addons::check::material(&part.material.info()))
+    })?;
     each(scene, Light::check)?;
     each(scene, Terrain::check)?;
     each(scene, Water::check)?;

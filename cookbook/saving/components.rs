@@ -1,11 +1,9 @@
 //! The stored forms of the environment and of the components that only scenes hold.
 
-use std::ops::Range;
-
 use anyhow::Result;
 
 use crate::{
-    addons::stored::{Finder, Namer, Reference, Stored, stored_as, stored_enum, stored_struct},
+    addons::stored::{Finder, Namer, Reference, Stored, stored_enum, stored_struct},
     fog::FogSettings,
     particles::{Blend, Burst, Emitter, ParticleTexture, Shape},
     post::{Bloom, PostSettings, ToneMap},
@@ -15,10 +13,6 @@ use crate::{
     terrain::{Layer, Pattern, Terrain},
     water::Water,
 };
-
-stored_as! {
-    [f32; 2] = Range<f32>: |it: &Range<f32>| [it.start, it.end], |[start, end]: [f32; 2]| start..end;
-}
 
 impl Stored<ParticleTexture> for Reference {
     fn store(ParticleTexture(image): &ParticleTexture, namer: &mut dyn Namer) -> Result<Self> {

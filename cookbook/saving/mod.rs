@@ -14,7 +14,7 @@ mod write;
 
 use std::{
     any::{TypeId, type_name},
-    fs,
+    fmt, fs,
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -78,8 +78,14 @@ impl Saver {
         ensure!(!self.readers.contains_key(name), "a component is already registered as `{name}`");
         let kind = TypeId::of::<T>();
         ensure!(!self.writers.contains_key(&kind), "{} is already registered", type_name::<T>());
-        let write: WriteComponent =
-            |scene, entity| to_raw_value(&Exact(&scene.get::<T>(entity).as_deref()));
+        let write: WriteComponent = |scene, entity| {
+            let json = to_raw_value(&Exact(&scene.get::<T>(entity).as_deref()))?;
+            // Raw JSON in a component may have line ends, which would cut the entity's line.
+            match json.get().contains('\n') {
+                true => RawValue::from_string(json.get().replace('\n', " ")),
+                false => Ok(json),
+            }
+        };
         let read: ReadComponent = |json, builder| {
             serde_json::from_str(json.get()).map(|Exact::<T>(value)| _ = builder.add(value))
         };
@@ -135,9 +141,9 @@ impl Saver {
             let about = fs::metadata(path)?;
             ensure!(about.is_file(), "it is not a regular file");
             ensure!(about.len() <= FILE_BYTES, "it is past the limit of {FILE_BYTES} bytes");
-            Ok(fs::read(path)?)
+            read::scene(self, addons, &fs::read(path)?)
         };
-        self.read(addons, &path.display().to_string(), read())
+        load(addons, path.display(), read)
     }
 
     /// As [`load`](Self::load), for a map in an addon. It must also pass [`check()`].
@@ -147,18 +153,24 @@ impl Saver {
         map: impl Into<Lookup<'a>>,
     ) -> Result<(Scene, Report)> {
         let item = addons.item_of(Kind::Map, map.into())?;
-        let (scene, report) = self.read(addons, &item.name, Ok(addons.bytes(item.id)?))?;
-        check(&scene).with_context(|| format!("loading {}", item.name))?;
-        Ok((scene, report))
-    }
-
-    fn read(&self, addons: &Addons, name: &str, bytes: Result<Vec<u8>>) -> Result<(Scene, Report)> {
-        let loaded = bytes.and_then(|bytes| read::scene(self, addons, &bytes));
-        let (scene, report) = loaded.with_context(|| format!("loading {name}"))?;
-        Ok((scene, report.logged(name)))
+        let bytes = addons.bytes(item.id)?;
+        load(addons, &item.name, || {
+            let (scene, report) = read::scene(self, addons, &bytes)?;
+            check(&scene).map(|()| (scene, report))
+        })
     }
 
     fn stand_ins(&self) -> MutexGuard<'_, Cache> {
         self.stand_ins.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn load(
+    addons: &Addons,
+    file: impl fmt::Display,
+    read: impl FnOnce() -> Result<(Scene, Report)>,
+) -> Result<(Scene, Report)> {
+    // A name in a file means the item as its addon has it.
+    let (scene, report) = addons.unedited(read).with_context(|| format!("loading {file}"))?;
+    Ok((scene, report.logged(file)))
 }

@@ -146,7 +146,7 @@ impl Reader<'_> {
             id,
             name,
             object,
-            without,
+            mut without,
             translation,
             rotation,
             scale,
@@ -155,7 +155,7 @@ impl Reader<'_> {
             parameters,
             camera,
             light,
-            casts_shadows,
+            light_casts_shadows,
             sound,
             terrain,
             water,
@@ -168,6 +168,9 @@ impl Reader<'_> {
         self.check_index(id)?;
         (self.started, self.resolver.entity) = (true, Some(id));
 
+        if light_casts_shadows == Some(false) {
+            without.get_or_insert_default().push(Inherited::LightCastsShadows);
+        }
         // What is added later takes the place of what the object gave.
         let mut kept = Kept::default();
         match object.as_deref().and_then(|name| self.resolver.named(name)) {
@@ -182,7 +185,7 @@ impl Reader<'_> {
         self.add::<Terrain>(terrain.map(|it| *it))?;
         self.add::<Water>(water.map(|it| *it))?;
         self.add::<Emitter>(emitter.map(|it| *it))?;
-        if casts_shadows == Some(true) {
+        if light_casts_shadows == Some(true) {
             self.builder.add(CastsShadows);
         }
         kept.prefab = prefab.and_then(|stored| self.prefab(id, stored));
@@ -209,7 +212,7 @@ impl Reader<'_> {
         self.put(object.mesh().filter(|_| wanted(Inherited::Mesh)).cloned());
         self.put(object.light().filter(|_| wanted(Inherited::Light)).copied());
         self.put(object.sound().filter(|_| wanted(Inherited::Sound)).cloned());
-        let casts = object.light_casts_shadows() && wanted(Inherited::CastsShadows);
+        let casts = object.light_casts_shadows() && wanted(Inherited::LightCastsShadows);
         self.put(casts.then_some(CastsShadows));
         self.builder.add(object);
     }

@@ -63,7 +63,7 @@ pub(super) struct SceneRecord {
 pub(super) enum Inherited {
     Mesh,
     Light,
-    CastsShadows,
+    LightCastsShadows,
     Sound,
 }
 
@@ -100,7 +100,7 @@ entity_record! {
     parameters: Box<StoredParameters>,
     camera: StoredCamera,
     light: StoredLight,
-    casts_shadows: bool,
+    light_casts_shadows: bool,
     sound: Box<StoredSound>,
     terrain: Box<StoredTerrain>,
     water: Box<StoredWater>,

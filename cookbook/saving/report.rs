@@ -22,6 +22,8 @@ pub enum Omission {
     UnnamedShader(String),
     /// Not saved: the name of a registered component, and why JSON cannot hold it.
     UnwritableComponent(String, String),
+    /// Not saved: a sound whose file can no longer be read, and why. Silence takes its place.
+    UnreadableSound(String),
     /// Kept for the next save: what uses the addon with this name.
     MissingAddon(String),
     /// Kept for the next save: what uses the item with this name, and why that did not load.
@@ -53,6 +55,7 @@ impl fmt::Display for Omission {
                 write!(f, "the shader of the material `{material}` has no name, and is not saved")
             }
             Self::UnwritableComponent(name, cause) => write!(f, "`{name}` is not saved: {cause}"),
+            Self::UnreadableSound(cause) => write!(f, "a sound is saved as silence: {cause}"),
             Self::MissingAddon(name) => write!(f, "the addon `{name}` is missing"),
             Self::MissingItem(name, cause) => write!(f, "`{name}` is missing: {cause}"),
             Self::UnknownComponent(name) => write!(f, "the component `{name}` is not registered"),

@@ -33,9 +33,7 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(saver: &'a Saver, addons: &'a Addons) -> Self {
-        saver.stand_ins().retain(|asset| asset.is_shared() && !asset.is_edited());
-        // A name in a file means the item as its addon has it.
-        addons.forget_edits();
+        saver.stand_ins().retain(Asset::is_shared);
         let (embedded, named, report) = Default::default();
         Self { saver, addons, embedded, named, entity: None, report }
     }
@@ -76,11 +74,16 @@ impl<'a> Resolver<'a> {
             Sort::Picture => Asset::Picture(Arc::new(white())),
             Sort::Heightmap => Asset::Heightmap(Heightmap::new(UVec2::splat(2), vec![0.0; 4])?),
             Sort::Shader => Asset::Shader(MaterialShader::new(Hooks::default())),
-            Sort::Sound => Asset::Sound(Clip::from_fn(0.1, |_| 0.0)?),
+            Sort::Sound => silence()?,
             Sort::Object => bail!("nothing can stand in for the object `{name}`"),
         };
         Ok(self.saver.stand_ins().insert(name, asset))
     }
+}
+
+/// What stands in for a sound.
+pub(super) fn silence() -> Result<Asset> {
+    Clip::from_fn(0.1, |_| 0.0).map(Asset::Sound)
 }
 
 impl Finder for Resolver<'_> {

@@ -15,6 +15,7 @@ use super::{
         BATCH, EntityRecord, FILE_BYTES, FORMAT, Inherited, Kept, Preamble, Record, SceneRecord,
         VERSION,
     },
+    resolve::silence,
 };
 use crate::{
     addons::{
@@ -205,8 +206,8 @@ impl<'a> Writer<'a> {
         if self.differs(light, Inherited::Light, &mut without) {
             record.light = self.stored::<Light, _>()?;
         }
-        if self.differs(casts, Inherited::CastsShadows, &mut without) {
-            record.casts_shadows = Some(true);
+        if self.differs(casts, Inherited::LightCastsShadows, &mut without) {
+            record.light_casts_shadows = Some(true);
         }
         if self.differs(sound, Inherited::Sound, &mut without) {
             record.sound = self.stored::<SoundSource, _>()?.map(Box::new);
@@ -259,10 +260,10 @@ impl<'a> Writer<'a> {
 
     /// The name that an asset is written by, if it has one and is still what that name gives.
     fn name(&self, asset: &Asset) -> Option<Reference> {
-        let name = (self.addons.name_of(asset))
-            .or_else(|| self.saver.own.name(asset))
-            .or_else(|| self.saver.stand_ins().name(asset));
-        name.filter(|_| !asset.is_edited()).map(Reference::Name)
+        let name = self.addons.name_of(asset).or_else(|| self.saver.own.name(asset));
+        // A stand-in keeps its name even if it is edited, as nothing else leads to the real thing.
+        let name = name.filter(|_| !asset.is_edited());
+        name.or_else(|| self.saver.stand_ins().name(asset)).map(Reference::Name)
     }
 
     fn embed(&mut self, asset: &Asset) -> Result<Reference> {
@@ -275,7 +276,13 @@ impl<'a> Writer<'a> {
                 self.report.add(Omission::UnnamedShader(info.name.clone()), self.entity);
                 Embedded::material(&MaterialInfo { shader: None, ..info }, self)?
             }
-            None => Embedded::of(asset, self)?,
+            None => match Embedded::of(asset, self) {
+                Err(error) if matches!(asset, Asset::Sound(_)) => {
+                    self.report.add(Omission::UnreadableSound(format!("{error:#}")), self.entity);
+                    Embedded::of(&silence()?, self)?
+                }
+                embedded => embedded?,
+            },
         };
         self.embedded += 1;
         self.pending.push(Record::Asset(self.embedded, Box::new(embedded)));

@@ -11,7 +11,7 @@ use vck_cookbook::{
     frustum_culling::Aabb,
     picking::Ray,
     renderer::{Pick, SceneView},
-    saving::{Report, Saver},
+    saving::{self, Report, Saver},
     scene::{Entity, MeshInstance, Scene, Transform},
 };
 
@@ -153,6 +153,7 @@ impl Editor {
     pub fn load(&mut self) {
         self.attempt(|editor| {
             let (scene, report) = editor.saver.load(&editor.addons, &editor.file)?;
+            saving::check(&scene)?;
             editor.enter(scene, &report)
         });
     }

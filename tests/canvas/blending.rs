@@ -119,6 +119,20 @@ fn drawing_through_a_texture_leaves_no_dark_fringe() -> Result<()> {
 }
 
 #[test]
+fn what_is_copied_into_a_texture_with_no_blending_draws_as_the_source_does() -> Result<()> {
+    let mut easel = Easel::new()?;
+    let (layer, dot) = (RenderTexture::new(&easel.gpu, UVec2::ONE)?, easel.dot([250, 9, 9, 99])?);
+    let (sprite, copy) = (Sprite::new(&dot), RenderStates::DEFAULT.with_blend(BlendMode::None));
+    easel.gpu.run(|commands| {
+        layer.render(commands, &mut easel.canvas, GREEN, |it| _ = it.draw_with(&sprite, copy))
+    })?;
+    let direct = easel.paint([1, 1], BLUE, |target| _ = target.draw(&sprite))?;
+    let copied =
+        easel.paint([1, 1], BLUE, |target| _ = target.draw(&Sprite::new(layer.texture())))?;
+    copied.compare(&direct, vck::Tolerance { channel: 1, share: 0.0 })
+}
+
+#[test]
 fn a_texture_cannot_be_drawn_into_itself() -> Result<()> {
     let mut easel = Easel::new()?;
     let (layer, other) = (RenderTexture::new(&easel.gpu, uvec2(4, 4))?, easel.dot([255; 4])?);

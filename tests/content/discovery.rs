@@ -125,6 +125,7 @@ fn broken_addons_are_reported_and_the_others_load() -> Result<()> {
     }
     shop.write("addons/empty/readme.txt", "")?;
     shop.write("addons/junk.zip", "not a zip")?;
+    shop.zip("both", &[("a/addon.toml", REGULAR, b""), ("b/addon.toml", REGULAR, b"")])?;
     shop.write("addons/older/addon.toml", "name = 'base'\nversion = '0.9.12'")?;
 
     let addons = shop.discover(None)?;
@@ -141,6 +142,7 @@ fn broken_addons_are_reported_and_the_others_load() -> Result<()> {
         ("Bad Name", ["a-z", "Bad Name"]),
         ("empty", ["no", "addon.toml"]),
         ("junk.zip", ["not", "zip"]),
+        ("both.zip", ["two addons", "unpack"]),
         ("older", ["`base`", "instead"]),
     ] {
         assert_problem(&addons, file, &words);
@@ -154,6 +156,7 @@ fn headers_and_zips_work_as_people_make_them() -> Result<()> {
     let typed =
         "\u{feff}# mine\r\n  name='typed'  \r\n\r\nversion = \"1.2\" # new\r\nneeds=[ 'wide>=1', ]";
     shop.write("addons/typed/addon.toml", typed)?;
+    shop.write("addons/bare/addon.toml", "name = 'bare'\nversion = 1.10")?;
     let wide = format!("\u{feff}{}", header("wide", ""));
     let wide: Vec<u8> = wide.encode_utf16().flat_map(u16::to_le_bytes).collect();
     shop.write("addons/wide/addon.toml", wide)?;
@@ -162,6 +165,7 @@ fn headers_and_zips_work_as_people_make_them() -> Result<()> {
         &[
             ("__MACOSX/Packed/._addon.toml", REGULAR, b"junk"),
             ("Packed\\addon.toml", REGULAR, header("packed", "").as_bytes()),
+            ("Read me.txt", REGULAR, b""),
             ("Packed\\Meshes\\", REGULAR, b""),
             ("Packed\\Meshes\\pine.OBJ", REGULAR, SQUARE.as_bytes()),
         ],
@@ -169,6 +173,31 @@ fn headers_and_zips_work_as_people_make_them() -> Result<()> {
     let addons = shop.discover(None)?;
     assert_eq!(addons.problems(), []);
     assert_eq!(addons.addon("typed").map(|it| it.header().version), Some(Version([1, 2, 0])));
+    assert_eq!(addons.addon("bare").map(|it| it.header().version), Some(Version([1, 10, 0])));
     assert_eq!(addons.bytes("packed:mesh/pine")?, SQUARE.as_bytes());
+    Ok(())
+}
+
+#[test]
+fn names_in_a_zip_from_windows_are_in_code_page_437() -> Result<()> {
+    let (shop, header) = (Shop::new()?, header("a", ""));
+    let files = [
+        ("addon.toml", REGULAR, header.as_bytes()),
+        ("objects/caf1.toml", REGULAR, b""),
+        ("objects/caf2.toml", REGULAR, b""),
+    ];
+    let mut zip = fs::read(shop.zip("a", &files)?)?;
+    for at in 3..zip.len() {
+        match &zip[at - 3..=at] {
+            b"caf1" => zip[at] = 0x82,
+            b"caf2" => zip[at] = 0xe1,
+            _ => {}
+        }
+    }
+    shop.write("addons/a.zip", zip)?;
+    let addons = shop.discover(None)?;
+    for name in ["a:object/café", "a:object/cafß"] {
+        assert_eq!(addons.object(name)?.name(), name);
+    }
     Ok(())
 }

@@ -8,6 +8,7 @@ use vck_cookbook::{
     addons::{Addons, Object, Sources},
     lights::Light,
     post::ToneMap,
+    saving::Saver,
     scene::{Camera, MeshInstance, Projection, Scene, Transform},
 };
 use vck_harness::{assert_error, assert_pixel};
@@ -124,6 +125,36 @@ fn a_definition_brings_its_own_shader() -> Result<()> {
 }
 
 #[test]
+fn what_cannot_be_drawn_fails_its_load_and_no_frame() -> Result<()> {
+    let (shop, gpu) = (Shop::new()?, vck_harness::gpu()?);
+    let files = [
+        ("materials/uv.toml", "base_color_map = { image = 't', uv_set = 7 }"),
+        ("materials/less.toml", "normal_map = { image = 't', sampler.compare = 'less' }"),
+        ("shaders/bad.toml", "surface = 'bad.glsl'"),
+        ("shaders/bad.glsl", "oops"),
+    ];
+    shop.addon("a", "", &files)?;
+    Picture::from_fn(UVec2::ONE, |_| [9; 4]).save(shop.write("addons/a/textures/t.png", "")?)?;
+    let map = |name: &str, material: &str| {
+        let asset = format!(r#"{{"asset":[1,{{"material":{material}}}]}}"#);
+        let mesh = r#"{"entity":{"id":4294967296,"mesh":{"visible":true,"casts_shadows":true,
+            "parts":[{"mesh":"core:mesh/cube#0","material":1}]}}}"#;
+        shop.scene(&format!("addons/a/maps/{name}.scene"), &[&asset, &mesh.replace('\n', "")])
+    };
+    map("uv", r#"{"base_color_map":{"image":"a:texture/t","uv_set":7}}"#)?;
+    map("shader", r#"{"shader":"a:shader/bad"}"#)?;
+    let (addons, saver) = (shop.discover(&gpu)?, Saver::new());
+    assert_error(addons.material("a:material/uv"), &["a:material/uv", "UV set 7"]);
+    assert_error(addons.material("a:material/less"), &["a:material/less", "`compare`"]);
+    assert_error(saver.load_map(&addons, "a:map/uv"), &["a:map/uv", "UV set 7"]);
+
+    let (mut scene, report) = saver.load_map(&addons, "a:map/shader")?;
+    assert_error(report.require_all(), &["a:shader/bad", "bad.glsl"]);
+    scene.spawn(Transform::at(Vec3::Z * 2.0), (Camera::default(),));
+    picture(&gpu, &mut scene).map(drop)
+}
+
+#[test]
 fn a_models_nodes_are_flattened_into_one_mesh() -> Result<()> {
     let (shop, gpu) = (Shop::new()?, vck_harness::gpu()?);
     let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
@@ -158,6 +189,9 @@ fn a_bad_definition_names_itself_and_the_cause() -> Result<()> {
         ("format = 2", "newer"),
         ("light.range = -1", "`range`"),
         ("material = 'm'", "needs a `mesh`"),
+        ("light.color = [1, 1, 1, 5]", "a list of 3, not of 4"),
+        ("sound = 'hum'", "expected a table"),
+        ("mesh = 'café'", "not ASCII"),
     ];
     for (text, words) in cases {
         let shop = Shop::new()?;

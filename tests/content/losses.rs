@@ -11,10 +11,12 @@ use vck_cookbook::{
     mesh_pool::MeshData,
     saving::{self, Omission, Saver},
     scene::{MeshInstance, Scene, Transform},
+    sound::{Clip, SoundSource},
 };
 use vck_harness::assert_error;
 
 use crate::{
+    fixtures::fixture,
     shop::Shop,
     world::{Guard, saver},
 };
@@ -90,6 +92,45 @@ fn missing_addons_and_unknown_components_survive_another_save() -> Result<()> {
 }
 
 #[test]
+fn a_stand_in_keeps_its_name_through_an_edit_and_a_failed_load() -> Result<()> {
+    let (shop, saver, addons) = (Shop::new()?, Saver::new(), Addons::core(None));
+    let scene = Scene::new();
+    saver.save(&scene, &addons, shop.path("a.scene"))?;
+    let text = fs::read_to_string(shop.path("a.scene"))?
+        .replace(r#""materials":{}"#, r#""materials":{"tin":"town:material/tin"}"#);
+    let (scene, _) = saver.load(&addons, shop.write("a.scene", &text)?)?;
+    scene.materials["tin"].edit(|info| info.emissive = Vec3::ONE);
+    assert_error(saver.load(&addons, shop.scene("bad.scene", &["?"])?), &["line 2"]);
+    saver.save(&scene, &addons, shop.path("a.scene"))?;
+    assert_eq!(fs::read_to_string(shop.path("a.scene"))?, text);
+    Ok(())
+}
+
+#[test]
+fn a_failed_load_leaves_edited_materials_in_use() -> Result<()> {
+    let (shop, addons) = (Shop::new()?, Addons::core(None));
+    let cube = addons.mesh("core:mesh/cube")?;
+    cube.parts[0].material.edit(|info| info.metallic = 1.0);
+    let lines = [r#"{"entity":{"id":4294967296,"object":"core:object/cube"}}"#, "?"];
+    assert_error(Saver::new().load(&addons, shop.scene("bad.scene", &lines)?), &["line 3"]);
+    assert_eq!(addons.object("core:object/cube")?.mesh(), Some(&cube));
+    Ok(())
+}
+
+#[test]
+fn a_sound_whose_file_is_gone_does_not_cost_the_save() -> Result<()> {
+    let (shop, saver, addons) = (Shop::new()?, Saver::new(), Addons::core(None));
+    let path = shop.write("hum.wav", fs::read(fixture("town/sounds/hum.wav"))?)?;
+    let mut scene = Scene::new();
+    let radio = scene.spawn(Transform::IDENTITY, (SoundSource::new(&Clip::load(&path)?),));
+    fs::remove_file(path)?;
+    let report = saver.save(&scene, &addons, shop.path("a.scene"))?.to_string();
+    assert!(report.contains("silence") && report.contains("hum.wav"), "{report}");
+    assert!(saver.load(&addons, shop.path("a.scene"))?.0.get::<SoundSource>(radio).is_some());
+    Ok(())
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_cause() -> Result<()> {
     let (shop, saver, addons) = (Shop::new()?, Saver::new(), Addons::core(None));
     let load = |text: &str| saver.load(&addons, shop.write("bad.scene", text)?);
@@ -113,8 +154,8 @@ fn a_bad_file_is_refused_with_its_cause() -> Result<()> {
         let entities = entities.replace('A', "4294967296").replace('B', "4294967297");
         let lines: String =
             entities.split(' ').map(|it| format!("{{\"entity\":{it}}}\n")).collect();
-        let text = format!("{{\"format\":\"vck scene\",\"version\":1}}\n{lines}{{\"end\":{{}}}}");
-        assert_error(load(&text), &["bad.scene", words]);
+        let path = shop.scene("bad.scene", &[&lines])?;
+        assert_error(saver.load(&addons, path), &["bad.scene", words]);
     }
     Ok(())
 }
@@ -236,6 +277,25 @@ mod interrupted {
         Saver::new().save(&Scene::new(), &Addons::core(None), &link)?;
         assert!(link.is_symlink() && fs::read(&real)?.starts_with(b"{"));
         assert_eq!(fs::metadata(real)?.permissions().mode() & 0o777, 0o640);
+        Ok(())
+    }
+
+    #[test]
+    fn a_first_save_follows_a_link_and_may_have_a_long_name() -> Result<()> {
+        let (shop, name) = (Shop::new()?, format!("saves/{}.scene", "世".repeat(82)));
+        std::os::unix::fs::symlink(&name, shop.path("link.scene"))?;
+        Saver::new().save(&Scene::new(), &Addons::core(None), shop.path("link.scene"))?;
+        assert!(shop.path("link.scene").is_symlink() && shop.path(name).is_file());
+        Ok(())
+    }
+
+    #[test]
+    fn a_read_only_file_is_not_replaced() -> Result<()> {
+        let shop = Shop::new()?;
+        let path = shop.write("a.scene", "old")?;
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o444))?;
+        assert_error(Saver::new().save(&Scene::new(), &Addons::core(None), &path), &["read-only"]);
+        assert_eq!(fs::read_to_string(path)?, "old");
         Ok(())
     }
 }

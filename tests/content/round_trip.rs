@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, fs};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use vck::{Tolerance, prelude::*};
 use vck_cookbook::{
     addons::{Addons, Object},
     lights::Light,
     materials::{Material, MaterialInfo, MaterialShader},
     saving::Saver,
-    scene::{MeshInstance, Scene, Transform},
+    scene::{CastsShadows, MeshInstance, Scene, Transform},
 };
 
 use crate::{
@@ -118,6 +119,52 @@ fn edits_to_an_addons_material_are_saved_and_do_not_leak_into_older_saves() -> R
     material(&scene).edit(|info| info.metallic = 1.0);
     assert_eq!(material(&again(&shop, &saver, &addons, &scene)?).info().metallic, 1.0);
     assert_eq!(material(&saver.load(&addons, shop.path("before.scene"))?.0).info().metallic, 0.0);
+    Ok(())
+}
+
+#[test]
+fn an_edit_is_saved_where_an_object_adds_its_shader_to_the_material() -> Result<()> {
+    let shop = Shop::new()?;
+    let files = [
+        ("objects/o.toml", "mesh = 'core:mesh/cube'\nmaterial = 'm'\nshader = 's'"),
+        ("materials/m.toml", ""),
+        ("shaders/s.toml", "surface = 's.glsl'"),
+        ("shaders/s.glsl", ""),
+    ];
+    shop.addon("a", "", &files)?;
+    let (addons, saver, mut scene) = (shop.discover(None)?, Saver::new(), Scene::new());
+    addons.material("a:material/m")?.edit(|info| info.metallic = 1.0);
+    let entity = addons.spawn(&mut scene, "a:object/o", Transform::IDENTITY)?;
+    saver.save(&scene, &addons, shop.path("a.scene"))?;
+    let (loaded, _) = saver.load(&shop.discover(None)?, shop.path("a.scene"))?;
+    let mesh = loaded.get::<MeshInstance>(entity).expect("a mesh");
+    assert_eq!(mesh.parts[0].material.info().metallic, 1.0);
+    Ok(())
+}
+
+#[test]
+fn a_component_with_line_ends_in_raw_json_loads_again() -> Result<()> {
+    let (mut saver, mut scene) = (Saver::new(), Scene::new());
+    saver.register::<Box<RawValue>>("script")?;
+    let entity = scene.spawn(Transform::IDENTITY, (RawValue::from_string("[1,\n2]".into())?,));
+    let loaded = again(&Shop::new()?, &saver, &Addons::core(None), &scene)?;
+    assert_eq!(loaded.get::<Box<RawValue>>(entity).expect("a script").get(), "[1, 2]");
+    Ok(())
+}
+
+#[test]
+fn a_hand_edit_turns_an_objects_shadows_off() -> Result<()> {
+    let shop = Shop::new()?;
+    shop.addon("a", "", &[("objects/o.toml", "light = {}\nlight_casts_shadows = true")])?;
+    let lines = [
+        r#"{"entity":{"id":4294967296,"object":"a:object/o"}}"#,
+        r#"{"entity":{"id":4294967297,"object":"a:object/o","light_casts_shadows":false}}"#,
+    ];
+    let (addons, saver) = (shop.discover(None)?, Saver::new());
+    let (scene, _) = saver.load(&addons, shop.scene("a.scene", &lines)?)?;
+    let scene = again(&shop, &saver, &addons, &scene)?;
+    let casts = scene.entities().map(|it| scene.get::<CastsShadows>(it).is_some());
+    assert_eq!(casts.collect::<Vec<_>>(), [true, false]);
     Ok(())
 }
 

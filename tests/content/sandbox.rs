@@ -43,6 +43,13 @@ fn objects_are_placed_picked_moved_deleted_saved_and_reloaded() -> Result<()> {
     let table = fs::read_to_string(shop.path("ids.toml"))?;
     assert_eq!(table, "format = 1\n\n[ids]\nforest = 100\nvillage = 65535\n");
 
+    // A world that could not be drawn is refused, and the program goes on.
+    let saved = fs::read_to_string(shop.path("world.scene"))?;
+    assert!(saved.contains(r#""cascades":2"#));
+    shop.write("world.scene", saved.replace(r#""cascades":2"#, r#""cascades":99"#))?;
+    play(&[tap("key F9")])?;
+    shop.write("world.scene", saved)?;
+
     let folders = vec![vck_harness::root().join("examples/sandbox/addons")];
     let addons = Addons::discover(&gpu, &Sources { folders, ..Sources::default() })?;
     let (before, _) = Saver::new().load_map(&addons, "village:map/hamlet")?;

@@ -70,6 +70,12 @@ impl Shop {
         self.write(&format!("addons/{name}.zip"), zip.finish()?)
     }
 
+    /// A scene file of these lines.
+    pub fn scene(&self, path: &str, lines: &[&str]) -> Result<PathBuf> {
+        let first = r#"{"format":"vck scene","version":1}"#;
+        self.write(path, [&[first], lines, &[r#"{"end":{}}"#]].concat().join("\n"))
+    }
+
     pub fn sources(&self) -> Sources {
         Sources::folder(self.path("addons"))
     }

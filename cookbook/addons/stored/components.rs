@@ -1,6 +1,6 @@
 //! The components that both object definitions and scenes hold.
 
-use super::{Reference, stored_enum, stored_struct};
+use super::{Reference, stored_enum, stored_struct, whole};
 use crate::{
     lights::{Light, LightKind},
     sound::{Cone, Falloff, SoundSource},
@@ -24,6 +24,7 @@ stored_struct! {
     #[serde(default)]
     StoredLight = Light {
         kind: StoredLightKind,
+        #[serde(deserialize_with = "whole")]
         color: [f32; 3],
         intensity: f32,
         range: f32,

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use vck::prelude::*;
 
-use super::{Finder, Namer, Reference, Stored, stored_enum, stored_struct};
+use super::{Finder, Namer, Reference, Stored, stored_enum, stored_struct, whole};
 use crate::{
     addons::content::LINEAR,
     materials::{Alpha, MaterialInfo, Shading, Texture},
@@ -60,6 +60,7 @@ stored_struct! {
         mag: Filter,
         min: Filter,
         mips: Option<MipFilter>,
+        #[serde(deserialize_with = "whole")]
         address: [Address; 2],
         border: Border,
         anisotropy: f32,
@@ -73,7 +74,7 @@ stored_struct! {
         sampler: StoredSampler,
         #[serde(default)]
         uv_set: u32,
-        #[serde(default = "unmoved")]
+        #[serde(default = "unmoved", deserialize_with = "whole")]
         transform: [f32; 6],
     }
 
@@ -81,10 +82,13 @@ stored_struct! {
     StoredMaterial = MaterialInfo {
         name: String,
         shading: StoredShading,
+        #[serde(deserialize_with = "whole")]
         base_color: [f32; 4],
         metallic: f32,
         roughness: f32,
+        #[serde(deserialize_with = "whole")]
         emissive: [f32; 3],
+        #[serde(deserialize_with = "whole")]
         specular: [f32; 3],
         shininess: f32,
         alpha: StoredAlpha,
@@ -104,7 +108,7 @@ stored_struct! {
         emissive_map: Option<StoredTexture>,
         #[serde(skip_serializing_if = "Option::is_none")]
         shader: Option<Reference>,
-        #[serde(deserialize_with = "padded")]
+        #[serde(deserialize_with = "rows")]
         parameters: [[f32; 4]; 2],
         #[serde(deserialize_with = "padded")]
         textures: [Option<StoredTexture>; 3],
@@ -113,6 +117,12 @@ stored_struct! {
 
 fn unmoved() -> [f32; 6] {
     [1.0, 0.0, 0.0, 1.0, 0.0, 0.0]
+}
+
+fn rows<'de, D: serde::Deserializer<'de>>(from: D) -> Result<[[f32; 4]; 2], D::Error> {
+    #[derive(Default, Deserialize)]
+    struct Row(#[serde(deserialize_with = "whole")] [f32; 4]);
+    Ok(padded(from)?.map(|Row(row)| row))
 }
 
 /// Reads a list that may stop early.

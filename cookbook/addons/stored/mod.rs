@@ -6,7 +6,7 @@
 mod components;
 mod material;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,17 @@ mod shared_text {
     }
 }
 
+/// Reads a list of just `N`. Left to itself, `toml` passes over what follows those.
+fn whole<'de, D, T, const N: usize>(from: D) -> Result<[T; N], D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: Deserialize<'de>,
+{
+    Vec::<T>::deserialize(from)?.try_into().map_err(|all: Vec<T>| {
+        serde::de::Error::custom(format!("expected a list of {N}, not of {}", all.len()))
+    })
+}
+
 /// Gives references to assets, while a file is written.
 #[allow(dead_code, reason = "only `saving` writes, and it may not have been copied")]
 pub(crate) trait Namer {
@@ -64,12 +75,12 @@ pub(crate) trait Stored<T>: Sized {
 /// Implements [`Stored`] from two conversions that cannot fail.
 macro_rules! stored_as {
     ($($stored:ty = $live:ty: $store:expr, $restore:expr;)*) => {$(
-        impl $crate::addons::stored::Stored<$live> for $stored {
-            fn store(value: &$live, _: &mut dyn $crate::addons::stored::Namer) -> anyhow::Result<Self> {
+        impl Stored<$live> for $stored {
+            fn store(value: &$live, _: &mut dyn Namer) -> Result<Self> {
                 Ok(($store)(value))
             }
 
-            fn restore(self, _: &mut dyn $crate::addons::stored::Finder) -> anyhow::Result<$live> {
+            fn restore(self, _: &mut dyn Finder) -> Result<$live> {
                 Ok(($restore)(self))
             }
         }
@@ -83,7 +94,7 @@ macro_rules! stored_struct {
         $stored:ident = $live:ident { $($(#[$inner:meta])* $field:ident: $type:ty,)* }
     )*) => {$(
         #[derive(Clone, serde::Serialize, serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
+        #[serde(deny_unknown_fields, expecting = "a table of keys and values")]
         $(#[$outer])*
         pub(crate) struct $stored { $($(#[$inner])* pub $field: $type,)* }
 
@@ -132,11 +143,7 @@ macro_rules! stored_enum {
     )*};
 }
 
-#[allow(
-    unused_imports,
-    reason = "only `saving` imports `stored_as`, and it may not have been copied"
-)]
-pub(crate) use {stored_as, stored_enum, stored_struct};
+pub(crate) use {stored_enum, stored_struct};
 
 stored_as! {
     bool = bool: Clone::clone, std::convert::identity;
@@ -144,6 +151,7 @@ stored_as! {
     f32 = f32: Clone::clone, std::convert::identity;
     String = String: Clone::clone, std::convert::identity;
     [f32; 2] = Vec2: Vec2::to_array, Vec2::from_array;
+    [f32; 2] = Range<f32>: |it: &Range<f32>| [it.start, it.end], |[start, end]: [f32; 2]| start..end;
     [f32; 3] = Vec3: Vec3::to_array, Vec3::from_array;
     [f32; 4] = Vec4: Vec4::to_array, Vec4::from_array;
     [f32; 4] = Quat: |it: &Quat| it.to_array(), Quat::from_array;
