@@ -1,5 +1,7 @@
 //! Code that runs for an entity each frame.
 
+use std::sync::Arc;
+
 use hecs::Entity;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -79,7 +81,9 @@ pub(super) struct Behaviours {
     entries: Vec<Entry>,
     place_of: FxHashMap<Entity, usize>,
     count: u64,
-    updating: bool,
+    /// An update holds a clone while it runs. A flag would stay set in a scene that a behaviour
+    /// sets aside.
+    updating: Arc<()>,
 }
 
 impl Behaviours {
@@ -158,26 +162,37 @@ impl Scene {
     /// Moves the scene on by `dt` seconds: every behaviour's update, on all cores; then what they
     /// left for later; then every late update, in the order that entities got their behaviours.
     ///
-    /// Called from inside a behaviour, it does nothing.
+    /// Called from inside a behaviour, it does nothing. It ends at once if a behaviour puts another
+    /// scene in this one's place. To keep the old scene whole, do that in [`Update::later`]: a late
+    /// update that does so is dropped.
     pub fn update(&mut self, dt: f32, input: &Input) {
-        if std::mem::replace(&mut self.behaviours.updating, true) {
+        if Arc::strong_count(&self.behaviours.updating) > 1 {
             return;
         }
+        let (_updating, id) = (self.behaviours.updating.clone(), self.id);
         self.time += f64::from(dt);
         self.dt = dt;
         self.behaviours.compact();
         let newest = self.behaviours.count;
-        self.run_updates(input);
+        for change in self.run_updates(input) {
+            change(self);
+            if self.id != id {
+                return;
+            }
+        }
         for place in 0..self.behaviours.entries.len() {
             let mut last = 0;
             while let Some(number) = self.run_late_update(place, last + 1..=newest, input) {
                 last = number;
             }
+            if self.id != id {
+                return;
+            }
         }
-        self.behaviours.updating = false;
     }
 
-    fn run_updates(&mut self, input: &Input) {
+    /// Runs the parallel updates, and returns what they left for later.
+    fn run_updates(&mut self, input: &Input) -> impl Iterator<Item = Change> + use<> {
         let mut entries = std::mem::take(&mut self.behaviours.entries);
         let run = |entries: &mut [Entry]| {
             let (mut moves, mut changes) = (Vec::new(), Vec::new());
@@ -201,13 +216,14 @@ impl Scene {
             }
             (moves, changes)
         };
-        let (moves, changes): (Vec<_>, Vec<_>) = entries.par_chunks_mut(PER_TASK).map(run).unzip();
+        let (moves, changes): (Vec<_>, Vec<Vec<Change>>) =
+            entries.par_chunks_mut(PER_TASK).map(run).unzip();
         self.behaviours.entries = entries;
         moves
             .into_iter()
             .flatten()
             .for_each(|(index, transform)| *self.tree.write(index) = transform);
-        changes.into_iter().flatten().for_each(|change: Change| change(self));
+        changes.into_iter().flatten()
     }
 
     /// Runs the first behaviour of an entry whose number is in range, and returns the number.

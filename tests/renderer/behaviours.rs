@@ -102,3 +102,25 @@ fn a_behaviour_can_switch_the_scene() {
     step(&mut scene);
     assert_eq!(x(&scene, scene.find("next").unwrap()), 1.0);
 }
+
+#[test]
+fn a_scene_that_a_behaviour_sets_aside_goes_on_later_and_the_next_is_left_alone() {
+    let (mut scene, mut menu) = (Scene::new(), Scene::new());
+    let button = menu.spawn(Transform::IDENTITY, ());
+    let shelf = Arc::new(Mutex::new(menu));
+    let [walker, door] = [(); 2].map(|()| scene.spawn(Transform::IDENTITY, ()));
+    assert_eq!(walker, button, "handles of two scenes may be equal");
+    scene.on_update(walker, |this| this.transform.translation.x += 1.0);
+    let mut other = Some(shelf.clone());
+    scene.on_update(door, move |this| {
+        if let Some(other) = other.take() {
+            this.later(move |scene| std::mem::swap(scene, &mut other.lock().unwrap()));
+            this.despawn(walker);
+        }
+    });
+    step(&mut scene);
+    assert!(scene.len() == 1 && scene.contains(button));
+    std::mem::swap(&mut scene, &mut shelf.lock().unwrap());
+    step(&mut scene);
+    assert_eq!(x(&scene, walker), 2.0);
+}
