@@ -3,10 +3,7 @@
 use anyhow::{Result, ensure};
 use vck::prelude::*;
 
-use crate::post::HDR_FORMAT;
-
-/// How many sizes and layouts keep their images, for programs that draw several targets a frame.
-const KEPT: usize = 4;
+use crate::{post::HDR_FORMAT, water::Recent};
 
 /// Colour and reversed depth. The colour is the target itself, unless a post effect is on: then it
 /// is an HDR image that holds exposed radiance.
@@ -38,9 +35,9 @@ impl Canvas {
     }
 }
 
-/// The images that the renderer makes for itself, most recently used last.
+/// The images that the renderer makes for itself.
 #[derive(Default)]
-pub(super) struct Canvases(Vec<Target>);
+pub(super) struct Canvases(Recent<(UVec2, TargetLayout), Target>);
 
 impl Canvases {
     pub fn get(&mut self, gpu: &Gpu, target: &Target, hdr: bool) -> Result<Canvas> {
@@ -66,13 +63,6 @@ impl Canvases {
     }
 
     fn own(&mut self, gpu: &Gpu, size: UVec2, layout: TargetLayout) -> Result<Target> {
-        let target = match self.0.iter().position(|it| (it.size(), it.layout()) == (size, layout)) {
-            Some(found) => self.0.remove(found),
-            None => Target::new(gpu, size, layout)?,
-        };
-        if self.0.len() == KEPT {
-            self.0.remove(0);
-        }
-        Ok(self.0.push_mut(target).clone())
+        self.0.get((size, layout), || Target::new(gpu, size, layout))
     }
 }

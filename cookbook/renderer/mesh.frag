@@ -11,7 +11,7 @@
 // The directions of the normal map's right, up and out.
 mat3 tangent_frame(Surface s) {
 #ifdef TANGENTS
-    vec3 right = normalize(world_tangent.xyz - s.normal * dot(s.normal, world_tangent.xyz));
+    vec3 right = unit_or_zero(world_tangent.xyz - s.normal * dot(s.normal, world_tangent.xyz));
     return mat3(right, cross(s.normal, right) * sign(world_tangent.w), s.normal);
 #else
     // From how the map's coordinates change across the screen. Its v runs down.
@@ -19,8 +19,7 @@ mat3 tangent_frame(Surface s) {
     float turn = across.x * down.y - across.y * down.x < 0.0 ? -1.0 : 1.0;
     vec3 right = turn * (down.y * dFdx(s.position) - across.y * dFdy(s.position));
     vec3 up = turn * (down.x * dFdx(s.position) - across.x * dFdy(s.position));
-    right -= s.normal * dot(s.normal, right);
-    right *= inversesqrt(max(dot(right, right), 1e-30));
+    right = unit_or_zero(right - s.normal * dot(s.normal, right));
     vec3 square = cross(s.normal, right);
     return mat3(right, dot(square, up) < 0.0 ? -square : square, s.normal);
 #endif
@@ -32,7 +31,7 @@ void main() {
 #if defined(STAGE_PICK) || defined(SURFACE_HOOK)
     this_entity = entity_index;
 #endif
-    Surface s = surface_at(world_position, normalize(world_normal), towards_eye(world_position));
+    Surface s = surface_at(world_position, unit_or_zero(world_normal), towards_eye(world_position));
 #ifdef UVS
     s.uv = vec2[](uvs.xy, uvs.zw);
 #endif

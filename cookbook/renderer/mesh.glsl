@@ -34,6 +34,11 @@ layout(binding = 12) readonly buffer EntityParameters { Parameters entity_parame
 // The entity and material being drawn.
 uint this_entity, this_material;
 
+// As `normalize`, but a direction that a scale of 0 has flattened away stays 0, and is not NaN.
+vec3 unit_or_zero(vec3 direction) {
+    return direction * inversesqrt(max(dot(direction, direction), 1e-36));
+}
+
 vec4 entity_parameter(uint index) {
     return this_entity < entity_parameters.length() ? entity_parameters[this_entity].values[index] : vec4(0.0);
 }

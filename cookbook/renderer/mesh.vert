@@ -28,7 +28,7 @@ void main() {
     uint index = gl_VertexIndex;
     mat4x3 model = indirect_model(transform);
     vec3 normal = indirect_normal_matrix(model) * pool_normal(index);
-    MeshVertex v = MeshVertex(model * vec4(position, 1.0), normalize(normal), position, pool_uv(index, 0u), pool_color(index), model);
+    MeshVertex v = MeshVertex(model * vec4(position, 1.0), unit_or_zero(normal), position, pool_uv(index, 0u), pool_color(index), model);
 #ifdef VERTEX_HOOK
     vertex(v);
 #endif
@@ -52,7 +52,7 @@ void main() {
 #endif
 #ifdef TANGENTS
     vec4 tangent = pool_tangent(index);
-    world_tangent = vec4(normalize(mat3(model) * tangent.xyz), determinant(mat3(model)) < 0.0 ? -tangent.w : tangent.w);
+    world_tangent = vec4(unit_or_zero(mat3(model) * tangent.xyz), determinant(mat3(model)) < 0.0 ? -tangent.w : tangent.w);
 #endif
 #endif
 }

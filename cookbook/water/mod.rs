@@ -8,6 +8,7 @@ mod surface;
 use anyhow::{Result, ensure};
 use vck::prelude::*;
 
+pub(crate) use self::recent::Recent;
 pub use self::{mirror::Mirror, placed::PlacedWater, surface::WaterSurface};
 
 /// The vertex shader of every pipeline that draws water. It needs no inputs.

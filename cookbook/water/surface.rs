@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use vck::prelude::*;
 
-use super::{Mirror, PlacedWater, recent::Recent};
+use super::{Mirror, PlacedWater, Recent};
 
 /// Texels along each side of the ripples' layers.
 const RIPPLE_SIDE: u32 = 128;
@@ -86,8 +86,8 @@ impl WaterSurface {
             tiling: Sampler::new(gpu, SamplerInfo::LINEAR.anisotropy(4.0))?,
             smooth: Sampler::new(gpu, SamplerInfo::LINEAR.clamp())?,
             nearest: Sampler::new(gpu, SamplerInfo::NEAREST.clamp())?,
-            copies: Recent::new(),
-            targets: Recent::new(),
+            copies: Recent::default(),
+            targets: Recent::default(),
             behind: None,
             mirror: None,
         })

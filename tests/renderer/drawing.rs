@@ -223,3 +223,32 @@ fn what_is_lacking_is_named_and_the_renderer_goes_on() -> Result<()> {
     assert_error(studio.step(), &["no camera"]);
     Ok(())
 }
+
+#[test]
+fn a_ball_that_is_scaled_flat_is_lit_as_a_disc() -> Result<()> {
+    let mut studio = Studio::new()?;
+    let ball = MeshInstance::new(&mesh(shapes::sphere(3.0, 8)), &Material::color(RED));
+    let facing = Transform::IDENTITY.rotated(Quat::from_rotation_x(PI / 2.0));
+    studio.scene.spawn(facing.scaled(vec3(1.0, 0.0, 1.0)), (ball,));
+    studio.scene.spawn(Transform::IDENTITY, (Light::directional(Vec3::ONE, 1.0),));
+    let picture = studio.picture()?;
+    let [red, green, blue, _] = picture.pixel(SIDE / 2, SIDE / 2);
+    assert!(red > 100 && red > green, "{red} {green} {blue}");
+    assert_pixel(&picture, at(2.5, 0.1), [red, green, blue], 2);
+    Ok(())
+}
+
+#[test]
+fn images_of_a_size_that_is_no_longer_drawn_are_freed() -> Result<()> {
+    let mut studio = Studio::new()?;
+    studio.scene.environment.post.fxaa = true;
+    let mut used = Vec::new();
+    for (side, frames) in [(16, 4), (512, 1), (16, 70)] {
+        studio.target = Target::new(&studio.gpu, UVec2::splat(side), studio.target.layout())?;
+        (0..frames).try_for_each(|_| studio.step())?;
+        let memory = studio.gpu.memory();
+        used.push(memory.used - memory.scratch);
+    }
+    assert!(used[2] < used[0] + 512 * 512, "{used:?}");
+    Ok(())
+}
