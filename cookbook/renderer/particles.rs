@@ -35,8 +35,8 @@ impl ObjectKind for Emitters {
         if before.is_none() {
             particles.clear();
         }
-        // No time passes between two views of one frame.
-        let dt = before.map_or(scene.dt(), |(_, time)| (scene.time() - time) as f32);
+        // No time passes between two views of one frame, or when the scene's time is set back.
+        let dt = before.map_or(scene.dt(), |(_, time)| (scene.time() - time) as f32).max(0.0);
         particles.step(commands, dt, &placed)?;
         particles.cull(commands, view.view, view.projection)
     }

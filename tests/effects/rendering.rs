@@ -96,3 +96,15 @@ fn water_reflects_them() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn they_wait_while_the_scenes_time_runs_backwards() -> Result<()> {
+    let (gpu, mut scene) = (vck_harness::gpu()?, dark_scene());
+    let mut renderer = Renderer::new(&gpu)?;
+    scene.spawn(Transform::IDENTITY, (square(&gpu, Vec4::ONE, Blend::Alpha)?,));
+    for dt in [0.5, -0.2] {
+        scene.update(dt, &Input::default());
+        assert_pixel(&draw(&gpu, &mut renderer, &mut scene)?, [32, 32], [255; 3], 1);
+    }
+    Ok(())
+}
