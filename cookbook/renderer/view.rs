@@ -1,9 +1,9 @@
 //! Where a scene is seen from.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use vck::prelude::*;
 
-use crate::scene::{Camera, Scene, Transform};
+use crate::scene::{Camera, Scene};
 
 /// A camera as matrices.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,11 +22,16 @@ impl SceneView {
     pub fn of(scene: &Scene, aspect: f32) -> Result<Self> {
         let found = scene
             .camera()
-            .and_then(|it| Some((*scene.get::<Camera>(it)?, scene.world_transform(it)?)));
-        let (camera, world) =
+            .and_then(|it| Some((it, *scene.get::<Camera>(it)?, scene.world_transform(it)?)));
+        let (entity, camera, world) =
             found.context("the scene has no camera; spawn an entity with a `Camera`")?;
-        let Transform { translation, rotation, .. } = Transform::from_matrix(world.into());
-        let view = Mat4::from_rotation_translation(rotation.normalize(), translation).inverse();
+        camera.check().with_context(|| format!("in the camera of {entity:?}"))?;
+        // Its own −Z is kept as it is, however its parents stretch or mirror it.
+        let back = Vec3::from(world.z_axis).normalize();
+        let right = Vec3::from(world.y_axis).cross(back).normalize();
+        let turn = Mat3::from_cols(right, back.cross(right), back).transpose();
+        let view = Mat4::from_mat3(turn) * Mat4::from_translation((-world.translation).into());
+        ensure!(view.is_finite(), "the camera {entity:?} cannot see with the transform {world}");
         Ok(Self { view, projection: camera.matrix(aspect), id: 0 })
     }
 

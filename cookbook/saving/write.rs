@@ -129,11 +129,9 @@ impl<'a> Writer<'a> {
 
     fn settings(&mut self) -> Result<SceneRecord> {
         let scene = self.scene;
-        // A loaded scene is seen from its first camera, unless it says otherwise.
-        let first = || scene.entities().find(|&entity| scene.get::<Camera>(entity).is_some());
         Ok(SceneRecord {
             time: scene.time(),
-            camera: scene.camera().or_else(first),
+            camera: scene.camera(),
             environment: Stored::store(&scene.environment, self)?,
             materials: (scene.materials.iter())
                 .map(|(name, material)| Ok((name.clone(), Stored::store(material, self)?)))

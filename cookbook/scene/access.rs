@@ -23,7 +23,7 @@ impl Scene {
         if components.has::<MeshInstance>() || components.has::<Parameters>() {
             self.restyled.mark(entity.id());
         }
-        if components.has::<Camera>() && self.camera().is_none() {
+        if components.has::<Camera>() && self.chosen_camera().is_none() {
             self.camera = Some(entity);
         }
         self.note_names(&components);

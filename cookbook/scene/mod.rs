@@ -3,6 +3,7 @@
 mod access;
 mod behaviour;
 mod bundle;
+mod camera;
 mod changes;
 mod components;
 mod environment;
@@ -30,8 +31,9 @@ use self::{behaviour::Behaviours, marks::Marks, tree::Tree};
 pub use self::{
     behaviour::{Behaviour, BehaviourId, Update},
     bundle::Components,
+    camera::{Camera, Projection},
     changes::Changes,
-    components::{Camera, CastsShadows, MeshInstance, Parameters, Part, Projection},
+    components::{CastsShadows, MeshInstance, Parameters, Part},
     environment::{Environment, Sky, SkyImage},
     transform::{Transform, TransformMut},
 };
@@ -111,7 +113,7 @@ impl Scene {
         self.entities[index] = Some(entity);
         self.tree.insert(entity.id(), transform);
         self.restyled.mark(entity.id());
-        if is_camera && self.camera().is_none() {
+        if is_camera && self.chosen_camera().is_none() {
             self.camera = Some(entity);
         }
     }
@@ -239,19 +241,6 @@ impl Scene {
     /// The entity with this name.
     pub fn find(&self, name: &str) -> Option<Entity> {
         self.by_name.get(name).copied()
-    }
-
-    /// The entity that the scene is seen from. Unless one is chosen, it is the first to get a
-    /// [`Camera`] while there is none.
-    pub fn camera(&self) -> Option<Entity> {
-        self.camera.filter(|&entity| self.world.satisfies::<&Camera>(entity))
-    }
-
-    /// Chooses the entity that the scene is seen from. Fails unless it has a [`Camera`].
-    pub fn set_camera(&mut self, entity: Entity) -> Result<()> {
-        ensure!(self.world.satisfies::<&Camera>(entity), "{entity:?} has no `Camera`");
-        self.camera = Some(entity);
-        Ok(())
     }
 
     /// A number that no other scene has.

@@ -83,8 +83,8 @@ fn model(ui: &mut egui::Ui, stage: &mut Stage) {
         .scene
         .query::<(Entity, &Camera)>()
         .iter()
+        .filter(|&(entity, camera)| entity != stage.camera && camera.check().is_ok())
         .map(|it| it.0)
-        .filter(|&it| it != stage.camera)
         .collect();
     if !own.is_empty() {
         ui.horizontal_wrapped(|ui| {

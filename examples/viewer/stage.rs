@@ -74,7 +74,10 @@ impl Stage {
             self.scene.despawn(old);
         }
         self.scene.set_camera(self.camera)?;
-        let root = loaded.prefab.spawn(&mut self.scene, Transform::IDENTITY);
+        // Far from the origin, as surveys are, floats are too coarse for a camera and shadows.
+        let bounds = loaded.bounds;
+        let middle = if bounds.is_empty() { Vec3::ZERO } else { bounds.min.midpoint(bounds.max) };
+        let root = loaded.prefab.spawn(&mut self.scene, Transform::at(-middle));
         if loaded.prefab.rig().is_some_and(|rig| !rig.clips().is_empty())
             && let Some(animated) = self.scene.get_mut::<Animated>(root)
         {
@@ -89,8 +92,9 @@ impl Stage {
             && (std::mem::take(&mut self.unframed) || frame.input().pressed(Key::F))
             && !bounds.is_empty()
         {
-            self.radius = bounds.min.distance(bounds.max) / 2.0;
-            self.orbit.frame(bounds.min, bounds.max);
+            let half = (bounds.max - bounds.min) / 2.0;
+            self.radius = half.length();
+            self.orbit.frame(-half, half);
             // That fits the height, which is not enough in a tall window.
             self.orbit.distance /= frame.aspect().min(1.0);
         }

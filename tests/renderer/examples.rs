@@ -4,6 +4,7 @@ use std::{fs, process::Command};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use vck::Tolerance;
 use vck_harness::{Runner, assert_error, assert_pixel, example_path, golden};
 
 /// A red square two wide, and a file that breaks off.
@@ -79,4 +80,19 @@ fn the_viewer_frames_a_dropped_model_and_keeps_it_when_the_next_is_broken() -> R
     files(&runner)?;
     assert_error(runner.run(), &["broken.gltf"]);
     Ok(())
+}
+
+#[test]
+fn the_viewer_shows_a_model_far_from_the_origin_as_it_does_one_at_it() -> Result<()> {
+    let picture = |far: u32| {
+        let mut runner = Runner::example("viewer")?.args(["roof.obj"]).frames(1);
+        let corners = [[0, 0, 0], [0, 0, 2], [1, 1, 2], [1, 1, 0], [2, 0, 0], [2, 0, 2]];
+        let corners = corners.map(|[x, y, z]| format!("v {} {y} {}\n", x + far, z + far));
+        fs::write(
+            runner.folder.path().join("roof.obj"),
+            corners.concat() + "f 1 2 3 4\nf 4 3 6 5",
+        )?;
+        anyhow::Ok(runner.run()?.picture)
+    };
+    picture(4_000_000)?.compare(&picture(0)?, Tolerance::ANY_GPU)
 }

@@ -8,10 +8,8 @@ use vck_cookbook::{
     fog::FogSettings,
     lights::Light,
     materials::{Alpha, Material, MaterialInfo, MaterialShader, Shading},
-    models::{self, Model},
     post::{Bloom, ToneMap},
-    renderer::Prefab,
-    scene::{CastsShadows, Entity, MeshInstance, Sky, Transform},
+    scene::{CastsShadows, MeshInstance, Sky, Transform},
     skybox,
 };
 use vck_harness::assert_pixel;
@@ -133,51 +131,5 @@ fn fog_and_the_tone_curve_are_the_same_with_a_post_effect_on() -> Result<()> {
     studio.scene.environment.post.bloom = Some(Bloom { intensity: 0.5, ..Bloom::default() });
     let [x, y] = at(1.2, 0.0);
     assert!(studio.picture()?.pixel(x, y)[2] > direct.pixel(x, y)[2] + 10);
-    Ok(())
-}
-
-#[test]
-fn a_prefab_places_nodes_that_shear_flatten_or_repeat() -> Result<()> {
-    let mut studio = Studio::new()?;
-    let sheared = Mat4::from_cols(
-        vec4(1.0, 0.5, 0.0, 0.0),
-        vec4(0.7, -2.0, 0.3, 0.0),
-        Vec4::Z,
-        vec4(1.0, 2.0, 3.0, 1.0),
-    );
-    let flat = Mat4::from_rotation_z(1.0) * Mat4::from_scale(vec3(2.0, 0.0, 1.0));
-    let copies = vec![Mat4::from_translation(Vec3::X), Mat4::from_scale(Vec3::ZERO)];
-    let node = |matrix, instances| models::Node {
-        matrix: Some(matrix),
-        mesh: Some(0),
-        instances,
-        ..Default::default()
-    };
-    let primitive = models::Primitive {
-        positions: vec![Vec3::X, Vec3::Y, Vec3::Z],
-        indices: vec![0, 1, 2],
-        ..Default::default()
-    };
-    let model = Model {
-        nodes: vec![node(sheared, vec![]), node(flat, vec![]), node(sheared, copies.clone())],
-        scenes: vec![models::Scene { name: String::new(), roots: vec![0, 1, 2] }],
-        meshes: vec![models::Mesh { name: String::new(), primitives: vec![primitive] }],
-        materials: vec![models::Material::default()],
-        ..Model::default()
-    };
-    Prefab::new(&studio.gpu, &model)?.spawn(&mut studio.scene, Transform::IDENTITY);
-    let scene = &studio.scene;
-    let found: Vec<Mat4> = scene
-        .query::<(Entity, &MeshInstance)>()
-        .iter()
-        .map(|it| scene.world_transform(it.0).unwrap().into())
-        .collect();
-    assert_eq!(found.len(), 4);
-    for expected in [sheared, flat, sheared * copies[0], sheared * copies[1]] {
-        assert!(
-            found.iter().any(|it| it.abs_diff_eq(expected, 1e-4)),
-            "{expected} is not among {found:?}"
-        );
-    }
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 mod batching;
 mod behaviours;
+mod cameras;
 mod corpus;
 mod culling;
 mod drawing;
-
 mod examples;
 mod extending;
 mod gallery;
 mod lighting;
 mod picking;
+mod prefabs;
 mod scene;
 mod studio;

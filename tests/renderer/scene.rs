@@ -178,6 +178,8 @@ fn the_first_camera_is_the_default() -> Result<()> {
     scene.set_camera(second)?;
     assert_eq!(scene.camera(), Some(second));
     scene.despawn(second);
+    assert_eq!(scene.camera(), Some(first));
+    scene.remove::<Camera>(first);
     assert_eq!(scene.camera(), None);
     Ok(())
 }

@@ -10,11 +10,13 @@ use vck::prelude::*;
 
 use super::convert;
 use crate::{
-    animation::{Animator, Playback, PosedBounds, Rig},
+    animation::{Animator, Playback, Pose, PosedBounds, Rig},
     mesh_pool::MeshData,
-    models::Primitive,
-    scene::{Behaviour, Entity, Scene, Update},
+    models::{self, Primitive},
+    scene::{Behaviour, Entity, Scene, Transform, Update},
 };
+
+type Adjustment = Box<dyn FnOnce(&mut Pose) + Send>;
 
 /// An animator, and a number that no other pose has had.
 pub(in crate::renderer) struct Posed {
@@ -22,6 +24,11 @@ pub(in crate::renderer) struct Posed {
     pub version: u64,
     /// The pose must be worked out again, even if nothing plays.
     stale: bool,
+    /// For the next update, and whether the last had any.
+    adjustments: Vec<Adjustment>,
+    adjusted: bool,
+    /// The entities of nodes that only adjustments move, and where each was last put.
+    others: Vec<(usize, Entity, models::Transform)>,
 }
 
 impl Posed {
@@ -42,9 +49,21 @@ pub struct Animated {
 }
 
 impl Animated {
-    pub(super) fn new(rig: &Rig, nodes: Vec<(usize, Entity)>) -> Self {
-        let posed =
-            Posed { animator: Animator::new(rig), version: Posed::next_version(), stale: false };
+    pub(super) fn new(
+        rig: &Rig,
+        nodes: Vec<(usize, Entity)>,
+        others: Vec<(usize, Entity)>,
+    ) -> Self {
+        let animator = Animator::new(rig);
+        let rest = animator.pose().transforms();
+        let posed = Posed {
+            others: others.into_iter().map(|(node, entity)| (node, entity, rest[node])).collect(),
+            animator,
+            version: Posed::next_version(),
+            stale: false,
+            adjustments: Vec::new(),
+            adjusted: false,
+        };
         Self { posed: Mutex::new(posed), nodes, followers: Vec::new() }
     }
 
@@ -63,11 +82,21 @@ impl Animated {
         self.posed().animator.playing()
     }
 
+    /// Changes the pose in the next [`Scene::update`], after the clips have set it: to turn a head,
+    /// or to set morph weights. Call it in every frame that the change should show in.
+    pub fn adjust(&mut self, adjustment: impl FnOnce(&mut Pose) + Send + 'static) {
+        self.edit().adjustments.push(Box::new(adjustment));
+    }
+
     /// The animator, for all else.
     pub fn animator(&mut self) -> &mut Animator {
+        &mut self.edit().animator
+    }
+
+    fn edit(&mut self) -> &mut Posed {
         let posed = self.posed.get_mut().unwrap_or_else(PoisonError::into_inner);
         posed.stale = true;
-        &mut posed.animator
+        posed
     }
 
     /// Keeps an entity at a node of the model, such as a hand. It must be a child of the root.
@@ -89,7 +118,7 @@ impl Animated {
 /// The behaviour that drives an [`Animated`].
 #[derive(Default)]
 pub(super) struct Play {
-    moves: Vec<(Entity, crate::scene::Transform)>,
+    moves: Vec<(Entity, Transform)>,
 }
 
 impl Behaviour for Play {
@@ -98,7 +127,13 @@ impl Behaviour for Play {
         let posed = &mut *animated.posed();
         let moving = std::mem::take(&mut posed.stale) || !posed.animator.is_still();
         if moving {
-            posed.animator.update(this.dt);
+            let adjusting = !posed.adjustments.is_empty();
+            if adjusting {
+                let adjust = |pose: &mut Pose| posed.adjustments.drain(..).for_each(|it| it(pose));
+                posed.animator.update_with(this.dt, adjust);
+            } else {
+                posed.animator.update(this.dt);
+            }
             posed.version = Posed::next_version();
             let locals = posed.animator.pose().transforms();
             self.moves.extend(
@@ -107,6 +142,13 @@ impl Behaviour for Play {
                     .iter()
                     .map(|&(node, entity)| (entity, convert::transform(&locals[node]))),
             );
+            if std::mem::replace(&mut posed.adjusted, adjusting) || adjusting {
+                for (node, entity, last) in &mut posed.others {
+                    if std::mem::replace(last, locals[*node]) != *last {
+                        self.moves.push((*entity, convert::transform(last)));
+                    }
+                }
+            }
         }
         let world = posed.animator.pose().world();
         let followers = animated

@@ -1,6 +1,9 @@
 //! From the plain data of `models` to what a scene holds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    f32::consts::FRAC_PI_2,
+};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -110,12 +113,24 @@ pub(super) fn mesh(from: &Primitive) -> Result<MeshData> {
     })
 }
 
+/// A copy of a mesh whose skinned triangles are wound the other way.
+pub(super) fn rewound(from: &models::Mesh) -> models::Mesh {
+    let mut mesh = from.clone();
+    for primitive in &mut mesh.primitives {
+        if primitive.topology == models::Topology::Triangles && !primitive.joints.is_empty() {
+            primitive.indices.chunks_mut(3).for_each(<[u32]>::reverse);
+        }
+    }
+    mesh
+}
+
 pub(super) fn light(from: &models::Light) -> Light {
     let kind = match from.kind {
         models::LightKind::Directional => LightKind::Directional,
         models::LightKind::Point => LightKind::Point,
         models::LightKind::Spot { inner, outer } => {
-            LightKind::Spot { inner_angle: inner, outer_angle: outer }
+            let outer_angle = outer.clamp(0.0, FRAC_PI_2);
+            LightKind::Spot { inner_angle: inner.min(outer_angle).max(0.0), outer_angle }
         }
     };
     Light {

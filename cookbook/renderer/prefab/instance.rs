@@ -106,7 +106,7 @@ impl Prefab {
                 scene.insert(entity, (convert::light(&model.lights[light]),));
             }
             if let Some(camera) = node.and_then(|node| node.camera) {
-                scene.insert(entity, (convert::camera(&model.cameras[camera]),));
+                scene.insert_spare_camera(entity, convert::camera(&model.cameras[camera]));
             }
             if let Some(drawn) = drawn {
                 let parts = drawn.pieces.iter().map(|it| it.part.clone()).collect();
@@ -125,10 +125,10 @@ impl Prefab {
         plan: &[Planned<'_>],
         entities: Vec<Entity>,
     ) {
-        let moves = |&node: &usize| self.0.moved[node] && self.0.model.nodes[node].matrix.is_none();
-        let mut moved = Vec::new();
+        let movable = |&node: &usize| self.0.model.nodes[node].matrix.is_none();
+        let mut nodes = Vec::new();
         for (planned, &entity) in plan.iter().zip(&entities) {
-            moved.extend(planned.node.filter(moves).map(|node| (node, entity)));
+            nodes.extend(planned.node.filter(movable).map(|node| (node, entity)));
             if let Some(deformed) = planned.drawn.as_ref().and_then(|it| it.deformed(root)) {
                 scene.insert(entity, (deformed,));
             }
@@ -138,7 +138,8 @@ impl Prefab {
             if scene.get::<Animated>(root).is_none() {
                 scene.add_behaviour(root, Play::default());
             }
-            scene.insert(root, (Animated::new(rig, moved),));
+            let (moved, others) = nodes.into_iter().partition(|&(node, _)| self.0.moved[node]);
+            scene.insert(root, (Animated::new(rig, moved, others),));
         }
     }
 }

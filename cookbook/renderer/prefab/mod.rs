@@ -94,7 +94,21 @@ impl Prefab {
             let pieces = mesh.primitives.par_iter().map(|it| Piece::new(it, &materials));
             pieces.collect::<Result<_>>().with_context(|| format!("in the mesh `{}`", mesh.name))
         };
-        let meshes: Vec<Vec<Piece>> = model.meshes.par_iter().map(pieces).collect::<Result<_>>()?;
+        let mut meshes: Vec<Vec<Piece>> =
+            model.meshes.par_iter().map(pieces).collect::<Result<_>>()?;
+
+        // A node that mirrors its mesh reverses the winding. A skinned mesh is drawn without its
+        // node's transform, so it needs triangles of its own.
+        let mut nodes = model.nodes.clone();
+        for (node, world) in nodes.iter_mut().zip(model.world_matrices()) {
+            if let Some(mesh) = &mut node.mesh
+                && node.skin.is_some()
+                && world.determinant() < 0.0
+            {
+                meshes.push(pieces(&convert::rewound(&model.meshes[*mesh]))?);
+                *mesh = meshes.len() - 1;
+            }
+        }
 
         let (mut needed, mut moved) =
             (vec![false; model.nodes.len()], vec![false; model.nodes.len()]);
@@ -110,7 +124,7 @@ impl Prefab {
             !model.clips.is_empty() || meshes.iter().flatten().any(|it| it.deformable.is_some());
         let mesh_names = model.meshes.iter().map(|mesh| mesh.name.clone()).collect();
         let model = Model {
-            nodes: model.nodes.clone(),
+            nodes,
             scenes: model.scenes.clone(),
             default_scene: model.default_scene,
             cameras: model.cameras.clone(),
@@ -133,7 +147,7 @@ impl Prefab {
         &self.0.materials
     }
 
-    /// The parts of each of its meshes, in the model's order.
+    /// The parts of each of its meshes, in the model's order, and then of each mirrored skinned one.
     pub fn meshes(&self) -> impl ExactSizeIterator<Item = Vec<Part>> {
         self.0.meshes.iter().map(|pieces| parts(pieces))
     }

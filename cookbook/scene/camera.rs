@@ -1,0 +1,104 @@
+//! Cameras, and which of them a scene is seen from.
+
+use std::f32::consts::PI;
+
+use anyhow::{Result, ensure};
+use hecs::Entity;
+use vck::prelude::*;
+
+use super::Scene;
+
+/// How deep a parallel projection with no far end sees.
+const PARALLEL_DEPTH: f32 = 1e5;
+
+/// How a camera maps what it sees to the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Farther is smaller. Holds the whole vertical angle, in radians.
+    Perspective(f32),
+    /// Parallel lines stay parallel. Holds the height of what is seen.
+    Orthographic(f32),
+}
+
+/// Makes an entity a camera, which looks along its −Z and ignores its scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// How it projects.
+    pub projection: Projection,
+    /// Nothing nearer is seen.
+    pub near: f32,
+    /// Nothing farther is seen. If it is infinite, a parallel projection sees 100,000 deep.
+    pub far: f32,
+}
+
+impl Default for Camera {
+    /// 60° from top to bottom, from 0.1 with no far end.
+    fn default() -> Self {
+        Self {
+            projection: Projection::Perspective(60f32.to_radians()),
+            near: 0.1,
+            far: f32::INFINITY,
+        }
+    }
+}
+
+impl Camera {
+    /// Fails if a setting is out of range, and names it.
+    pub fn check(&self) -> Result<()> {
+        let Self { projection, near, far } = *self;
+        match projection {
+            Projection::Perspective(angle) => {
+                ensure!(0.0 < angle && angle < PI, "the angle is 0 to π radians, not {angle}");
+                ensure!(near > 0.0, "`near` must be positive in a perspective, not {near}");
+            }
+            Projection::Orthographic(height) => {
+                ensure!(height.is_normal(), "the height of what is seen cannot be {height}");
+            }
+        }
+        ensure!(near.is_finite() && near < far, "`near` is {near}, so `far` cannot be {far}");
+        Ok(())
+    }
+
+    /// The projection matrix, with reversed depth: 1 at `near` and 0 at `far`.
+    pub fn matrix(&self, aspect: f32) -> Mat4 {
+        match self.projection {
+            Projection::Perspective(angle) => {
+                perspective_reversed(angle, aspect, self.near, self.far)
+            }
+            Projection::Orthographic(height) => {
+                let half = vec2(aspect, 1.0) * height / 2.0;
+                let far = if self.far.is_finite() { self.far } else { self.near + PARALLEL_DEPTH };
+                orthographic(-half.x, half.x, -half.y, half.y, far, self.near)
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// The entity that the scene is seen from. Unless one is chosen, it is the first to get a
+    /// [`Camera`] while none is. If that one goes, any other camera stands in.
+    pub fn camera(&self) -> Option<Entity> {
+        self.chosen_camera().or_else(|| {
+            let mut cameras = self.world.query::<(Entity, &Camera)>();
+            cameras.iter().map(|it| it.0).min_by_key(|entity| entity.id())
+        })
+    }
+
+    /// Chooses the entity that the scene is seen from. Fails unless it has a [`Camera`].
+    pub fn set_camera(&mut self, entity: Entity) -> Result<()> {
+        ensure!(self.world.satisfies::<&Camera>(entity), "{entity:?} has no `Camera`");
+        self.camera = Some(entity);
+        Ok(())
+    }
+
+    /// Gives an entity a camera that gives way to any other, as one that came with a model should.
+    pub fn insert_spare_camera(&mut self, entity: Entity, camera: Camera) {
+        let chosen = self.chosen_camera();
+        self.insert(entity, (camera,));
+        self.camera = chosen;
+    }
+
+    pub(super) fn chosen_camera(&self) -> Option<Entity> {
+        self.camera.filter(|&entity| self.world.satisfies::<&Camera>(entity))
+    }
+}
