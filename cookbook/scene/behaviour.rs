@@ -150,7 +150,7 @@ impl Scene {
         list.is_some_and(|list| list.extract_if(.., |slot| slot.0 == number).count() > 0)
     }
 
-    /// How many behaviours an entity has.
+    /// How many behaviours an entity has. A parallel update, which has them all on loan, sees none.
     pub fn behaviour_count(&self, entity: Entity) -> usize {
         let Behaviours { entries, place_of, .. } = &self.behaviours;
         place_of
