@@ -42,6 +42,7 @@ impl Aabb {
     }
 
     /// The smallest box around this one after an affine transform.
+    #[inline]
     pub fn transformed(self, transform: Mat4) -> Self {
         if self.is_empty() {
             return self;
@@ -66,6 +67,7 @@ pub struct Sphere {
 
 impl Sphere {
     /// A sphere around this one after an affine transform. It is the smallest unless that shears.
+    #[inline]
     pub fn transformed(self, transform: Mat4) -> Self {
         let axes = Mat3::from_mat4(transform);
         // The diagonal holds each axis's squared length. The rest is zero without shear, and

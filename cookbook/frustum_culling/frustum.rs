@@ -39,7 +39,7 @@ impl Frustum {
     #[inline]
     pub fn sees_sphere(&self, sphere: Sphere) -> bool {
         let center = sphere.center.extend(1.0);
-        self.planes.iter().all(|plane| plane.dot(center) >= -sphere.radius)
+        self.all_planes(|plane| plane.dot(center) >= -sphere.radius)
     }
 
     /// Whether a box may be in view. One that is just outside an edge also passes.
@@ -47,7 +47,13 @@ impl Frustum {
     pub fn sees_box(&self, aabb: Aabb) -> bool {
         let (center, half_size) = (aabb.center().extend(1.0), aabb.half_size().extend(0.0));
         // The second product is how far the box reaches along the plane's normal.
-        self.planes.iter().all(|plane| plane.dot(center) >= -plane.abs().dot(half_size))
+        self.all_planes(|plane| plane.dot(center) >= -plane.abs().dot(half_size))
+    }
+
+    /// Tests all six. Stopping at the first failure is slower: the CPU cannot guess which it is.
+    #[inline]
+    fn all_planes(&self, test: impl Fn(Vec4) -> bool) -> bool {
+        self.planes.iter().fold(true, |all, &plane| all & test(plane))
     }
 }
 // --8<-- [end:tests]
