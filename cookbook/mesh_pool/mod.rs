@@ -168,11 +168,16 @@ impl MeshPool {
         let room =
             needed.saturating_add(needed / 2).clamp(UVec2::splat(LEAST), self.most(commands.gpu()));
         let new = PoolBuffers::new(commands.gpu(), room).context("growing the mesh pool")?;
-        let places = || self.slots.iter().filter_map(|(_, place)| place.as_ref());
+        // Meshes keep their order, so that all those between two gaps are one copy.
+        let mut places: Vec<&mut Place> =
+            self.slots.iter_mut().filter_map(|(_, place)| place.as_mut()).collect();
+        places.sort_unstable_by_key(|place| (place.vertices.start, place.indices.start));
         let moves = |part: fn(&Place) -> &Range<u32>| {
-            places().map(part).scan(0, |end, range| {
+            let runs = places.chunk_by(move |a, b| part(a).end == part(b).start);
+            runs.scan(0, move |end, run| {
+                let range = part(run[0]).start as usize..part(run[run.len() - 1]).end as usize;
                 *end += range.len();
-                Some((range.start as usize..range.end as usize, *end - range.len()))
+                Some((range.clone(), *end - range.len()))
             })
         };
         let old = &self.buffers;
@@ -182,7 +187,7 @@ impl MeshPool {
         commands.copy_ranges(&old.indices, &new.indices, moves(|it| &it.indices))?;
 
         self.end = UVec2::ZERO;
-        for place in self.slots.iter_mut().filter_map(|(_, place)| place.as_mut()) {
+        for place in places {
             let start = self.end;
             self.end += uvec2(place.vertices.len() as u32, place.indices.len() as u32);
             (place.vertices, place.indices) = (start.x..self.end.x, start.y..self.end.y);

@@ -61,6 +61,31 @@ fn a_bad_mesh_is_refused() {
 }
 
 #[test]
+fn repacking_keeps_every_mesh_between_gaps_and_in_reused_slots() -> Result<()> {
+    let (gpu, mut random) = (vck_harness::gpu()?, fastrand::Rng::with_seed(1));
+    let (mut pool, mut kept) = (MeshPool::new(&gpu)?, Vec::new());
+    for _ in 0..4 {
+        gpu.run(|commands| {
+            for _ in 0..20 {
+                let ball = mesh(shapes::sphere(1.0 + random.f32(), random.u32(4..12)));
+                kept.push((pool.add(commands, &ball)?, ball));
+            }
+            (0..8).for_each(|_| pool.remove(kept.swap_remove(random.usize(..kept.len())).0));
+            pool.repack(commands)
+        })?;
+    }
+    let (positions, indices) = (pool.buffers().positions.read()?, pool.buffers().indices.read()?);
+    let wide = |range: &std::ops::Range<u32>| range.start as usize..range.end as usize;
+    for (id, ball) in &kept {
+        let place = pool.place(*id).expect("it was kept");
+        assert_eq!(&positions[wide(&place.vertices)], ball.positions());
+        assert_eq!(&indices[wide(&place.indices)], ball.indices());
+        assert!(place.vertices.end <= pool.used().x && place.indices.end <= pool.used().y);
+    }
+    Ok(())
+}
+
+#[test]
 fn growing_and_repacking_in_flight_change_no_pixel() -> Result<()> {
     let gpu = vck_harness::gpu()?;
     let (target, mut pool, mut frames) =
