@@ -89,3 +89,15 @@ fn lines_past_one_piece_of_scratch_memory_are_drawn() -> Result<()> {
     assert_color(&draw(&gpu, &mut lines, Mat4::IDENTITY, 1.0)?, [32, 32], RED);
     Ok(())
 }
+
+#[test]
+fn the_last_box_of_a_piece_and_those_past_it_are_drawn() -> Result<()> {
+    let (gpu, mut lines) = (vck_harness::gpu()?, DebugLines::new());
+    (0..8191).for_each(|_| _ = lines.tested.aabb(Vec3::splat(5.0), Vec3::splat(6.0), GREEN));
+    lines.tested.aabb(vec3(-2.0, 0.0, 0.4), vec3(2.0, 2.0, 0.6), RED);
+    lines.tested.aabb(vec3(0.0, -2.0, 0.4), vec3(2.0, 2.0, 0.6), BLUE);
+    let picture = draw(&gpu, &mut lines, Mat4::IDENTITY, 1.0)?;
+    assert_color(&picture, [10, 32], RED);
+    assert_color(&picture, [32, 10], BLUE);
+    Ok(())
+}
