@@ -1,11 +1,12 @@
 //! The one timing loop, for calls and for frames.
 
 use std::{
-    cell::OnceCell,
+    cell::{Cell, OnceCell},
     collections::BTreeMap,
     env, fmt,
     hint::black_box,
     path::{Path, PathBuf},
+    rc::Rc,
     time::{Duration, Instant},
 };
 
@@ -73,14 +74,21 @@ pub fn calls<T>(mut call: impl FnMut() -> Result<T>) -> Result<Timed> {
 /// Times a call that a program makes once, so into memory that is new to the process. Otherwise
 /// glibc would give a small input the pages of the last call again, and a large one new pages.
 pub fn fresh_calls<T>(mut call: impl FnMut() -> Result<T>) -> Result<Timed> {
-    parts(|| {
+    let mut step = || {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         // SAFETY: it only gives free pages back to the system.
         unsafe {
             libc::malloc_trim(0);
         }
         once(&mut call)
-    })
+    };
+    // A long call has no use for a warm-up.
+    match step()? {
+        time if time > PATIENCE / 2 => {
+            Ok(Timed { ms: time.as_secs_f64() * 1e3, ..Timed::default() })
+        }
+        _ => parts(step),
+    }
 }
 
 fn once<T>(call: impl FnOnce() -> Result<T>) -> Result<Duration> {
@@ -113,13 +121,15 @@ pub fn corpus(file: &str) -> Result<PathBuf> {
 pub struct Bench {
     /// Opened by the first case that needs it.
     gpu: OnceCell<Gpu>,
+    /// When frames were last timed.
+    busy: Rc<Cell<Option<Instant>>>,
     shrink: u32,
     passes: bool,
 }
 
 impl Bench {
     pub fn new(shrink: u32, passes: bool) -> Self {
-        Self { gpu: OnceCell::new(), shrink, passes }
+        Self { gpu: OnceCell::new(), busy: Rc::default(), shrink, passes }
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {
@@ -150,7 +160,16 @@ impl Bench {
         let swapchain = Swapchain::new(&gpu, &window, &settings)?;
         let scheduler = FrameScheduler::new(&gpu, settings.frames_in_flight)?;
         let (layout, passes) = (swapchain.target_layout(), self.passes);
-        Ok(Screen { gpu, size, layout, window, swapchain, scheduler, passes })
+        Ok(Screen {
+            gpu,
+            size,
+            layout,
+            window,
+            swapchain,
+            scheduler,
+            busy: self.busy.clone(),
+            passes,
+        })
     }
 }
 
@@ -161,6 +180,7 @@ pub struct Screen {
     window: Window,
     swapchain: Swapchain,
     scheduler: FrameScheduler,
+    busy: Rc<Cell<Option<Instant>>>,
     passes: bool,
 }
 
@@ -185,7 +205,12 @@ impl Screen {
 
     /// Times a frame.
     pub fn frames(&mut self, mut draw: impl FnMut(&mut Frame<'_>) -> Result<()>) -> Result<Timed> {
+        // An idle GPU takes a while to raise its clocks.
+        if self.busy.get().is_none_or(|last| last.elapsed() > 2 * PATIENCE) {
+            measure(|frames| self.draw(frames, &mut draw))?;
+        }
         let timed = measure(|frames| self.draw(frames, &mut draw))?;
+        self.busy.set(Some(Instant::now()));
         // A case may have turned it on, as the UI's panel does.
         self.gpu.set_profiling(self.passes);
         if !self.passes {
