@@ -51,6 +51,8 @@ impl Addon {
             wanted_id: Some(0),
             needs: Vec::new(),
             description: "The primitive shapes".to_owned(),
+            author: String::new(),
+            license: String::new(),
         };
         Self::new(0, header, None)
     }

@@ -28,6 +28,12 @@ pub struct Header {
     /// A line for people to read.
     #[serde(default)]
     pub description: String,
+    /// Who made it.
+    #[serde(default)]
+    pub author: String,
+    /// The terms that it is shared under, such as `CC-BY-4.0`.
+    #[serde(default)]
+    pub license: String,
 }
 
 impl Header {

@@ -26,6 +26,7 @@ fn the_addon_formats_of_version_1_open() -> Result<()> {
     let id_table = Some(shop.write("ids.toml", fs::read(fixture("ids.toml"))?)?);
     let addons = Addons::discover(&gpu, &Sources { id_table, ..Sources::folder(fixture("")) })?;
     let header = addons.addon("town").expect("its header is of version 1").header();
+    assert_eq!([&header.author, &header.license], ["The vck contributors", "MIT OR Apache-2.0"]);
     assert_eq!((header.version, header.wanted_id), (Version([1, 2, 3]), Some(100)));
     assert_eq!(addons.item("town:object/lamp")?.id, Id(0xffff_06ad_906c_94a1));
 
