@@ -74,8 +74,8 @@ fn main() -> Result<()> {
     let shadows = Image::new(&gpu, ImageInfo::new(uvec2(1024, 1024), depth).array(3).attachment())?;
     let shadow_layers: Vec<Image> = (0..3).map(|at| shadows.layer(at)).collect::<Result<_>>()?;
 
-    let around = Image::new(&gpu, ImageInfo::new(uvec2(256, 256), HDR).cube().attachment())?;
-    let face = |at| Target::around(&around.layer(at)?, Some(depth), 4);
+    let around = Image::new(&gpu, ImageInfo::new(uvec2(512, 512), HDR).cube().attachment())?;
+    let face = |at| Target::around(&around.layer(at)?, Some(depth), 1);
     let faces: Vec<Target> = (0..6).map(face).collect::<Result<_>>()?;
 
     let scene_layout = TargetLayout::new([HDR, HDR]).depth(depth).samples(4);

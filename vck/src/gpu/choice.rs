@@ -7,7 +7,7 @@ use ash::{ext, khr, vk};
 
 use super::{
     Features, GpuInfo,
-    device::name_of,
+    device::{is_old_lavapipe, name_of},
     instance::{Instance, lists},
 };
 use crate::{Error, error::During};
@@ -104,6 +104,10 @@ fn examine(
         // SAFETY: the device knows every struct in the chain.
         unsafe { raw.get_physical_device_features2(physical, &mut query) };
         supported.core = query.features;
+        if is_old_lavapipe(&properties) {
+            // Its filter can take minutes over ground that is seen edge on.
+            supported.core.sampler_anisotropy = vk::FALSE;
+        }
         if present_fences.swapchain_maintenance1 == vk::TRUE {
             extensions.push(ext::swapchain_maintenance1::NAME);
         }

@@ -128,3 +128,8 @@ pub(super) fn name_of(properties: &vk::PhysicalDeviceProperties) -> &str {
     let name = properties.device_name_as_c_str().ok();
     name.and_then(|name| name.to_str().ok()).unwrap_or("unnamed GPU")
 }
+
+/// Whether this is a lavapipe from before it gave its version, such as Debian 12's.
+pub(crate) fn is_old_lavapipe(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.vendor_id == vk::VendorId::MESA.as_raw() as u32 && properties.driver_version == 1
+}

@@ -25,6 +25,7 @@ use parking_lot::Mutex;
 
 pub(crate) use self::{
     cache::Cache,
+    device::is_old_lavapipe,
     garbage::Garbage,
     memory::{Chunk, Receipt},
     profile::Profiler,

@@ -98,26 +98,28 @@ impl<Kind> Pass<'_, Kind> {
             if self.sets.stale & 1 << index != 0 {
                 let handle = self.recording.descriptor_set(self.device, set.layout.handle())?;
                 self.sets.handles[index] = handle;
-                let mut writes = ArrayVec::<vk::WriteDescriptorSet<'_>, MAX_SLOTS>::new();
+                let mut writes = ArrayVec::<vk::WriteDescriptorSet<'_>, { MAX_SLOTS + 1 }>::new();
                 for at in set.slots.clone().filter(|at| self.sets.given & 1 << at != 0) {
                     let (slot, value) = (&built.interface.slots[at], &self.recording.bound[at]);
                     let write = vk::WriteDescriptorSet::default()
                         .dst_set(handle)
                         .dst_binding(slot.binding)
-                        .dst_array_element(slot.element)
                         .descriptor_type(slot.ty);
-                    writes.push(match slot.is_buffer() {
+                    let write = match slot.is_buffer() {
                         true => write.buffer_info(std::slice::from_ref(&value.buffer)),
                         false => write.image_info(std::slice::from_ref(&value.image)),
-                    });
+                    };
+                    let elements = built.interface.descriptors(at);
+                    writes.extend(elements.map(|element| write.dst_array_element(element)));
                 }
                 // SAFETY: the set is new, and `set` checked each resource against its slot.
                 unsafe { self.device.update_descriptor_sets(&writes, &[]) };
             }
-            let mut offsets = ArrayVec::<u32, MAX_SLOTS>::new();
+            let mut offsets = ArrayVec::<u32, { MAX_SLOTS + 1 }>::new();
             for at in bits(set.dynamic) {
                 let given = self.sets.given & 1 << at != 0;
-                offsets.push(if given { self.recording.bound[at].dynamic_offset } else { 0 });
+                let offset = if given { self.recording.bound[at].dynamic_offset } else { 0 };
+                offsets.extend(built.interface.descriptors(at).map(|_| offset));
             }
             let (point, layout, first) = (built.bind_point(), self.push.layout, index as u32);
             let (device, sets) = (self.device, &self.sets.handles[index..=index]);

@@ -2,6 +2,7 @@
 
 use std::{
     fmt,
+    ops::Range,
     sync::atomic::{AtomicUsize, Ordering},
 };
 
@@ -12,6 +13,7 @@ use glam::UVec3;
 use super::{MAX_SETS, MAX_SLOTS, SetLayout};
 use crate::{
     Gpu,
+    gpu::is_old_lavapipe,
     layout::{
         Shape,
         check::{self, Glsl},
@@ -97,6 +99,9 @@ pub(crate) struct Interface {
     pub slots: Vec<Slot>,
     /// A bit for each slot that the code uses.
     pub required: u64,
+    /// A uniform block that takes two descriptors. Old lavapipe corrupts its own memory if a shader
+    /// branches on a value in the fourth, so there the third block fills that place too.
+    pub doubled: Option<usize>,
     push_blocks: Vec<Glsl>,
     push_passed: Passed,
     pub push_size: u32,
@@ -146,6 +151,16 @@ impl Interface {
         for (what, types, most) in kinds {
             let count = counted().filter(|slot| types.contains(&slot.ty)).count();
             ensure!(count as u32 <= most, "{count} {what} are past this GPU's limit of {most}");
+        }
+        if is_old_lavapipe(gpu.properties()) {
+            let blocks = (0..).zip(&interface.slots).filter(|(at, slot)| {
+                slot.ty == Type::UNIFORM_BUFFER_DYNAMIC
+                    && interface.uses(*at)
+                    && ready_made[slot.set as usize].is_none()
+            });
+            if let [_, _, (third, _), (_, fourth), ..] = blocks.collect::<Vec<_>>()[..] {
+                interface.doubled = (fourth.element == 0).then_some(third);
+            }
         }
         Ok(interface)
     }
@@ -239,6 +254,13 @@ impl Interface {
         self.required & 1 << slot != 0
     }
 
+    /// The elements of its binding that a slot fills.
+    #[inline]
+    pub fn descriptors(&self, slot: usize) -> Range<u32> {
+        let first = self.slots[slot].element;
+        first..first + 1 + u32::from(self.doubled == Some(slot))
+    }
+
     /// The bindings of a set, for its layout. Those that the code does not use are left out: a
     /// program need not set them, and older lavapipe crashes on a descriptor that is not written.
     pub fn bindings(
@@ -247,7 +269,8 @@ impl Interface {
         stages: vk::ShaderStageFlags,
     ) -> Vec<(vk::DescriptorSetLayoutBinding<'static>, vk::DescriptorBindingFlags)> {
         let used = self.slots.iter().enumerate().filter(|&(at, it)| it.set == set && self.uses(at));
-        let used: Vec<&Slot> = used.map(|(_, slot)| slot).collect();
+        let used: Vec<&Slot> =
+            used.flat_map(|(at, slot)| self.descriptors(at).map(move |_| slot)).collect();
         let binding = |elements: &[&Slot]| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(elements[0].binding)
