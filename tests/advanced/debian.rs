@@ -39,14 +39,26 @@ fn guides_01_to_13_run_on_the_systems_lavapipe() -> Result<()> {
     Ok(())
 }
 
-/// Debian 12's reads every descriptor in a set, and crashes on one that was never written.
+/// Debian 12's crashes on a descriptor that was never written, and gets a spare uniform block.
 #[test]
-fn unused_declarations_are_harmless_on_the_systems_lavapipe() -> Result<()> {
-    let mut test = Command::new(env::current_exe()?);
-    if on_system_lavapipe(test.arg("shaders::what_is_declared_but_unused_need_not_be_set")) {
-        let output = test.output()?;
+fn awkward_shaders_run_on_the_systems_lavapipe() -> Result<()> {
+    let mut tests = Command::new(env::current_exe()?);
+    if on_system_lavapipe(tests.args(["declared_but_unused", "five_uniform_blocks"])) {
+        let output = tests.output()?;
         let text = String::from_utf8([output.stdout, output.stderr].concat())?;
-        assert!(output.status.success() && text.contains("1 passed"), "{}: {text}", output.status);
+        assert!(output.status.success() && text.contains("2 passed"), "{}: {text}", output.status);
+    }
+    Ok(())
+}
+
+/// Its shaders branch on their fourth uniform block, which crashes Debian 12's unless the kit
+/// leaves that place spare.
+#[test]
+fn a_whole_scene_runs_on_the_systems_lavapipe() -> Result<()> {
+    let mut runner = Runner::example("campfire")?.frames(1);
+    if on_system_lavapipe(&mut runner.command) {
+        let pixels = runner.run()?.picture.pixels;
+        assert!(pixels.iter().any(|&pixel| pixel != pixels[0]), "nothing was drawn");
     }
     Ok(())
 }

@@ -127,3 +127,22 @@ fn a_resource_is_needed_however_the_code_reaches_it() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn five_uniform_blocks_each_have_their_own_value() -> Result<()> {
+    let gpu = gpu_with(|_| {})?;
+    let block = |n| format!("layout(binding = {n}) uniform B{n} {{ uvec4 v{n}; }};");
+    let digits = "v1.x + 10 * v2.x + 100 * v3.x + 1000 * v4.x + 10000 * v5.x";
+    let source = answering(&(1..=5).map(block).collect::<String>(), digits);
+    let pipeline = Pipeline::compute(Shader::new("blocks.comp", source)).build(&gpu)?;
+    let answer = Buffer::<u32>::zeroed(&gpu, vk::BufferUsageFlags::STORAGE_BUFFER, 1)?;
+    gpu.run(|commands| {
+        commands.compute("blocks", |pass| {
+            pass.bind(&pipeline).set("answer", &answer);
+            (1..=5).for_each(|n| _ = pass.set(&format!("B{n}"), &UVec4::splat(n)));
+            pass.dispatch([1, 1, 1]);
+        })
+    })?;
+    assert_eq!(answer.read()?, [54321]);
+    Ok(())
+}

@@ -29,6 +29,9 @@ fn objects_are_placed_picked_moved_deleted_saved_and_reloaded() -> Result<()> {
         let replay = steps.concat() + "leave\nframes 2 0\n";
         Runner::example("sandbox")?.args([shop.path("")]).replay(&replay)?.run()
     };
+    if vck_harness::unless_unsupported(play(&[]))?.is_none() {
+        return Ok(());
+    }
     let (click, drag) = (tap("button left"), "button left down\nframe 0\n".to_owned());
     let edited = play(&[
         tap("key Num2") + &point(250, 250) + &click,

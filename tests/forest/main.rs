@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use vck::{Picture, prelude::*};
-use vck_harness::{Runner, assert_error, downsampled, golden};
+use vck_harness::{Runner, assert_error, golden_supersampled};
 
 use crate::example::{noise, paint, shape, tree};
 
@@ -29,24 +29,29 @@ fn brightness(picture: &Picture, columns: Range<u32>, rows: Range<u32>) -> f32 {
     mean(picture, columns, rows).truncate().element_sum() / 3.0
 }
 
-/// Plays a replay at 240×135.
-fn play(replay: &str) -> Result<Picture> {
-    Ok(Runner::example("forest")?.env("VCK_SIZE", "240x135").replay(replay)?.run()?.picture)
+/// Plays a replay at 240×135. None after a skip.
+fn play(replay: &str) -> Result<Option<Picture>> {
+    let mut runner = Runner::example("forest")?.env("VCK_SIZE", "240x135").replay(replay)?;
+    Ok(runner.run_if_supported()?.map(|run| run.picture))
 }
 
 #[test]
 fn the_day_matches_its_golden() -> Result<()> {
-    let picture = Runner::example("forest")?.env("VCK_SIZE", "1440x810").frames(1).run()?.picture;
-    golden("forest", &downsampled(&picture, 6))
+    let run =
+        Runner::example("forest")?.env("VCK_SIZE", "1440x810").frames(1).run_if_supported()?;
+    run.map_or(Ok(()), |run| golden_supersampled("forest", &run.picture, 6))
 }
 
 #[test]
 fn at_night_the_flashlight_follows_a_camera_that_stays_above_the_ground() -> Result<()> {
     // It turns to the land behind, looks down at it, and tries to sink 15 m.
-    let picture = play(
+    let Some(picture) = play(
         "key Num2 tap\nbutton right down\nmotion 1257 300\nkey LeftShift down\n\
          key LeftControl down\nframe 0.25\nframe",
-    )?;
+    )?
+    else {
+        return Ok(());
+    };
     let (beam, beside) =
         (brightness(&picture, 110..140, 85..110), brightness(&picture, 0..20, 0..40));
     assert!(beam > 150.0, "the ground in the beam is only {beam}");
@@ -56,8 +61,8 @@ fn at_night_the_flashlight_follows_a_camera_that_stays_above_the_ground() -> Res
 
 #[test]
 fn fog_hides_all_but_the_near_shore_and_puts_the_flashlight_out() -> Result<()> {
-    let picture = play("key Num2 tap\nframe\nkey Num3 tap\nframe")?;
-    assert_eq!(picture.pixels, play("key Num3 tap\nframes 2")?.pixels);
+    let Some(picture) = play("key Num2 tap\nframe\nkey Num3 tap\nframe")? else { return Ok(()) };
+    assert_eq!(Some(&picture), play("key Num3 tap\nframes 2")?.as_ref());
 
     // The fog's luminance, exposed, through the ACES curve and encoded as sRGB.
     let light = 1.6 * vec3(0.42, 0.45, 0.46).dot(vec3(0.21, 0.72, 0.07));
@@ -77,7 +82,8 @@ fn fog_hides_all_but_the_near_shore_and_puts_the_flashlight_out() -> Result<()> 
 fn timed_frames_print_one_line_of_json() -> Result<()> {
     let mut runner = Runner::example("forest")?.env("VCK_SIZE", "64x36").env("VCK_FRAMES", "");
     runner = runner.args(["--frames", "1", "--trees", "10"]);
-    let line: serde_json::Value = serde_json::from_str(&runner.run()?.stdout)?;
+    let Some(run) = runner.run_if_supported()? else { return Ok(()) };
+    let line: serde_json::Value = serde_json::from_str(&run.stdout)?;
     assert_eq!(line["trees"], 10);
     assert!(line["frame_ms"].as_f64() > Some(0.0), "{line}");
     assert!(line["passes"].to_string().contains("water"), "{line}");

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::Result;
 pub use run::{Run, Runner, cargo, driver_log, example_path};
-use vck::{Error, GpuInfo, Picture, Tolerance, ash, prelude::*};
+use vck::{GpuInfo, Picture, Tolerance, ash, prelude::*};
 
 /// The root of the workspace.
 pub fn root() -> &'static Path {
@@ -31,8 +31,9 @@ pub fn skip(what: &str) {
 /// The value, or None after a [`skip`] if the GPU lacks a feature that it needs.
 pub fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.downcast_ref(), Some(Error::MissingFeatures(_))) => {
-            skip(&format!("{error:#}"));
+        // How `Error::MissingFeatures` reads, also in what another program printed.
+        Err(error) if format!("{error:#}").contains("the GPU lacks ") => {
+            skip(&format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "));
             Ok(None)
         }
         other => other.map(Some),
@@ -107,8 +108,14 @@ pub fn golden(name: &str, picture: &Picture) -> Result<()> {
     picture.check_golden(root().join(format!("tests/golden/{name}.png")), Tolerance::ANY_GPU)
 }
 
-/// The mean of each square of `factor`² pixels. Vulkan leaves anisotropic filtering and alpha to
-/// coverage to the GPU, so a scene that leans on them is rendered larger than its golden.
+/// As [`golden`], for a scene that needs anisotropic filtering. Vulkan leaves the details of that
+/// to the GPU, so the picture is rendered `factor` times as wide as its golden, and averaged.
+pub fn golden_supersampled(name: &str, picture: &Picture, factor: u32) -> Result<()> {
+    let filters = gpu()?.require(name, |f| f.core.sampler_anisotropy = vk::TRUE);
+    unless_unsupported(filters)?.map_or(Ok(()), |()| golden(name, &downsampled(picture, factor)))
+}
+
+/// The mean of each square of `factor`² pixels.
 pub fn downsampled(picture: &Picture, factor: u32) -> Picture {
     Picture::from_fn(picture.size / factor, |at| {
         let square = (0..factor * factor).map(|i| at * factor + uvec2(i % factor, i / factor));

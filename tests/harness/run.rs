@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use vck::Picture;
 
-use crate::{has_validation, root};
+use crate::{has_validation, root, unless_unsupported};
 
 /// The cargo that runs the tests, without the variables that describe this package. Build scripts
 /// that watch those would rebuild.
@@ -113,6 +113,11 @@ impl Runner {
     pub fn replay(self, text: &str) -> Result<Self> {
         fs::write(self.folder.path().join("input.replay"), text)?;
         Ok(self.env("VCK_REPLAY", "input.replay").env("VCK_FRAMES", ""))
+    }
+
+    /// As [`run`](Self::run), but None after a [`skip`](crate::skip) if the GPU lacks a feature.
+    pub fn run_if_supported(&mut self) -> Result<Option<Run>> {
+        unless_unsupported(self.run())
     }
 
     /// Runs the program. Its failure is an error that holds what it logged.

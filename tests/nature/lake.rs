@@ -11,5 +11,5 @@ fn a_lake_among_mountains() -> Result<()> {
     let mut stage = Stage::new(uvec2(960, 540), 4)?;
     stage.scene = valley::scene(Heightmap::from_fn(UVec2::splat(513), valley::height)?, true);
     stage.scene.environment.shadows.size = 1024;
-    vck_harness::golden("lake", &vck_harness::downsampled(&stage.picture()?, 2))
+    vck_harness::golden_supersampled("lake", &stage.picture()?, 2)
 }

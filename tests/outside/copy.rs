@@ -4,7 +4,7 @@ use std::{env, path::Path, time::SystemTime};
 
 use anyhow::{Result, ensure};
 use toml::Table;
-use vck_harness::{Runner, root, skip};
+use vck_harness::{Runner, root, unless_unsupported};
 
 use crate::{
     page::{self, Pages, each, folder, with_needs},
@@ -41,14 +41,7 @@ fn add(project: &Project, pages: &Pages, recipe: &str) -> Result<()> {
 fn try_out(recipe: &str) -> Result<()> {
     let program = executable(&package_of(recipe));
     ensure!(program.exists(), "the copy was not built");
-    match run(&mut Runner::program(&program)?.command) {
-        // How `Error::MissingFeatures` reads.
-        Err(error) if error.to_string().contains("the GPU lacks ") => {
-            skip(&format!("{recipe}: {error}"));
-            Ok(())
-        }
-        outcome => outcome.map(drop),
-    }
+    unless_unsupported(run(&mut Runner::program(&program)?.command)).map(drop)
 }
 
 #[test]

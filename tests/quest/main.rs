@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 use vck::prelude::*;
-use vck_harness::{Run, Runner, assert_error, assert_pixel};
+use vck_harness::{Run, Runner, assert_error, assert_pixel, driver_log};
 
 /// The start, and then each gem.
 const TRAIL: [Vec2; 6] = [
@@ -17,8 +17,8 @@ const TRAIL: [Vec2; 6] = [
     vec2(-4.0, -16.0),
     vec2(-15.0, -6.0),
 ];
-/// A last frame that can be looked at.
-const LARGE: &str = "size 480x270\nframe 0.05\n";
+/// A last frame that can be looked at, three times as wide as the golden picture.
+const LARGE: &str = "size 1440x810\nframe 0.05\n";
 
 /// Drags the camera round to each point in turn, and walks there at 4 m/s in the longest frames.
 fn walk(mut yaw: f32, points: &[Vec2]) -> String {
@@ -68,12 +68,12 @@ fn saved(path: &Path) -> Result<Saved> {
     })
 }
 
-/// Asserts that the score, in a picture 270 pixels high, has this many gems lit.
+/// Asserts that the score, in a picture 810 pixels high, has this many gems lit.
 #[track_caller]
 fn assert_score(run: &Run, found: u32) {
     for index in 0..5 {
         let color = if index < found { [0xff, 0x5c, 0x9a] } else { [0x2a, 0x33, 0x42] };
-        assert_pixel(&run.picture, [(28 + 22 * index) * 3 / 4, 18], color, 2);
+        assert_pixel(&run.picture, [(28 + 22 * index) * 9 / 4, 54], color, 2);
     }
 }
 
@@ -82,7 +82,7 @@ fn it_is_played_left_taken_up_again_and_won() -> Result<()> {
     let folder = TempDir::new()?;
     let save = folder.path().join("quest.scene");
     let first = quest(&save, &walk(0.0, &TRAIL[..3]))?.run()?;
-    assert_eq!(first.stderr, "", "nothing is left out of a save");
+    assert_eq!(first.stderr, driver_log()?, "nothing is left out of a save");
     let left = saved(&save)?;
     assert_eq!(left.found, [true, true, false, false, false]);
     assert!(left.place.distance(TRAIL[2]) < 0.01, "{left:?}");
@@ -92,11 +92,11 @@ fn it_is_played_left_taken_up_again_and_won() -> Result<()> {
     let leg = TRAIL[3] - TRAIL[2];
     let on = TRAIL[2] + leg * 0.4;
     let second = quest(&save, &(walk(left.yaw, &[TRAIL[2], on]) + LARGE))?.run()?;
-    assert_eq!(second.stderr, "", "nothing is left out of a load");
+    assert_eq!(second.stderr, driver_log()?, "nothing is left out of a load");
     assert_score(&second, 2);
     let left = saved(&save)?;
     assert!(left.place.distance(on) < 0.01 && left.clip == "Idle", "{left:?}");
-    vck_harness::golden("quest", &second.picture)?;
+    vck_harness::golden_supersampled("quest", &second.picture, 3)?;
 
     let rest = walk(left.yaw, &[&[on], &TRAIL[3..]].concat());
     let third = quest(&save, &format!("{rest}frames 2 0.25\n{LARGE}"))?.run()?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vck::prelude::*;
-use vck_harness::{Runner, downsampled, golden};
+use vck_harness::{Runner, golden_supersampled};
 
 use crate::picture;
 
@@ -42,5 +42,5 @@ fn cities_shine_only_on_the_night_side() -> Result<()> {
 #[test]
 fn the_earth_matches_its_golden() -> Result<()> {
     let large = picture(&mut Runner::example("earth")?.env("VCK_SIZE", "1440x810").frames(1))?;
-    large.map_or(Ok(()), |large| golden("earth", &downsampled(&large, 3)))
+    large.map_or(Ok(()), |large| golden_supersampled("earth", &large, 3))
 }

@@ -7,17 +7,11 @@ mod spheres;
 
 use anyhow::Result;
 use vck::{Picture, prelude::*};
-use vck_harness::{Runner, skip};
+use vck_harness::Runner;
 
 /// The last frame, or None after a skip if the GPU lacks a feature.
 fn picture(runner: &mut Runner) -> Result<Option<Picture>> {
-    match runner.run() {
-        Err(error) if error.to_string().contains("the GPU lacks") => {
-            skip(&error.to_string());
-            Ok(None)
-        }
-        run => Ok(Some(run?.picture)),
-    }
+    Ok(runner.run_if_supported()?.map(|run| run.picture))
 }
 
 /// The mean colour of the nine pixels round a point in the world, from 0 to 255.

@@ -11,6 +11,11 @@ use crate::{color_at, picture};
 
 #[test]
 fn the_spheres_match_their_golden() -> Result<()> {
+    let gpu = vck_harness::gpu()?;
+    if gpu.name().starts_with("llvmpipe") && gpu.properties().driver_version == 1 {
+        vck_harness::skip("fine detail, which this old lavapipe draws without");
+        return Ok(());
+    }
     picture(&mut Runner::example("spheres")?.frames(1))?.map_or(Ok(()), |it| golden("spheres", &it))
 }
 
