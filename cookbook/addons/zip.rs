@@ -62,7 +62,8 @@ pub(super) fn list(path: &Path, limits: &Limits) -> Result<BTreeMap<String, Entr
         return Ok(files);
     }
     let mut folders = (files.keys().filter_map(|path| path.split_once('/')))
-        .filter_map(|(folder, rest)| (rest == header::FILE).then(|| format!("{folder}/")));
+        .filter(|(_, rest)| *rest == header::FILE)
+        .map(|(folder, _)| format!("{folder}/"));
     let folder = folders.next().unwrap_or_default();
     if let Some(other) = folders.next() {
         bail!("it holds two addons, `{folder}` and `{other}`; unpack it");
