@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::{Header, Id, Kind, Version, id, pack::Pack, shapes};
+use crate::models::files::composed;
 
 /// An addon that is in use.
 pub struct Addon {
@@ -112,7 +113,7 @@ impl Addon {
         };
         match &self.pack {
             Some(pack) => (pack.paths()?.filter_map(|path| Some((classify(path)?, path))))
-                .for_each(|((kind, item), path)| add(kind, item, path)),
+                .for_each(|((kind, item), path)| add(kind, &composed(item), path)),
             None => shapes::SHAPES.iter().for_each(|(name, _)| {
                 [Kind::Mesh, Kind::Object].into_iter().for_each(|kind| add(kind, name, name));
             }),

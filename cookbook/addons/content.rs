@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     materials::{Material, MaterialShader},
-    models::Loader,
+    models::{Loader, files::composed},
     scene::{MeshInstance, Part},
     sound::Clip,
     terrain::Heightmap,
@@ -186,6 +186,7 @@ impl Addons {
 
     /// What has a name, which may end in a facet.
     pub(crate) fn asset(&self, name: &str) -> Result<Asset> {
+        let name = &*composed(name);
         if let Some(asset) = self.loaded().get(name) {
             return Ok(asset);
         }

@@ -35,8 +35,9 @@ pub use self::{
     object::Object,
 };
 use self::{content::Loaded, sweeper::Sweeper};
+use crate::models::files::composed;
 
-const NOT_ASCII: &str = "; systems differ in how they store a file name that is not ASCII";
+const NOT_ASCII: &str = "; a zip may store a file name that is not ASCII in a local code page";
 
 /// The addons of a program, and what has been loaded from them. Any thread may load.
 pub struct Addons {
@@ -134,7 +135,8 @@ impl Addons {
                 Ok((addon, addon.index()?.get(&id).with_context(missing)?))
             }
             Lookup::Name(name) => {
-                let (owner, kind, item) = id::split(name)?;
+                let name = composed(name);
+                let (owner, kind, item) = id::split(&name)?;
                 let addon = (self.addon(owner))
                     .with_context(|| format!("the addon `{owner}` is missing"))?;
                 let found = addon.index()?.get(&Id::new(addon.id(), kind, item));

@@ -18,6 +18,7 @@ use super::{
     limits::{self, TEXT_BYTES, Tally},
     zip,
 };
+use crate::models::files;
 
 /// What is at a path.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ pub(super) struct Pack {
 
 struct Listing {
     entries: BTreeMap<String, Entry>,
-    /// Each path by its lower case, for references typed where case does not matter.
+    /// Each path by its folded form, for references that are spelled in another way.
     folded: BTreeMap<String, String>,
 }
 
@@ -100,7 +101,7 @@ impl Pack {
     fn read_at_most(&self, path: &str, most: u64) -> Result<Vec<u8>> {
         let (path, Listing { entries, folded }) = (confine(path)?, self.listing()?);
         let found = (entries.get_key_value(&path))
-            .or_else(|| entries.get_key_value(folded.get(&path.to_lowercase())?));
+            .or_else(|| entries.get_key_value(folded.get(&files::folded(&path))?));
         let (path, &entry) = found.with_context(|| format!("the addon has no file `{path}`"))?;
         self.read_entry(path, entry, most).with_context(|| format!("reading `{path}`"))
     }
@@ -132,7 +133,7 @@ impl Pack {
         let listing = self.listing.get_or_init(|| {
             let list = if self.is_zip { zip::list } else { list_folder };
             let entries = list(&self.path, &self.limits)?;
-            let folded = entries.keys().map(|path| (path.to_lowercase(), path.clone())).collect();
+            let folded = entries.keys().map(|path| (files::folded(path), path.clone())).collect();
             Ok(Listing { entries, folded })
         });
         listing.as_ref().map_err(|error| anyhow!("{}: {error:#}", self.path.display()))

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::limits;
 
@@ -25,8 +26,8 @@ impl<F: Fn(&Path) -> Result<Vec<u8>> + Send + Sync> Files for F {
     }
 }
 
-/// The file system. A name that matches only in another case is found too, as it was on the system
-/// that most models are made on.
+/// The file system. A name that differs only in case, or in how its accents are stored, is found
+/// too, as it was on the systems that most models are made on.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
 
@@ -50,12 +51,22 @@ fn in_any_case(path: &Path) -> Option<PathBuf> {
         if exact.exists() {
             return Some(exact);
         }
-        let wanted = part.as_os_str().to_string_lossy().to_lowercase();
+        let wanted = folded(&part.as_os_str().to_string_lossy());
         (fs::read_dir(folder).ok()?.flatten())
-            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == wanted)
+            .filter(|entry| folded(&entry.file_name().to_string_lossy()) == wanted)
             .map(|entry| entry.path())
             .min()
     })
+}
+
+/// A name in Unicode's NFC. macOS may store `é` as two characters, where a keyboard types one.
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect() }
+}
+
+/// What is the same in all spellings of one file's name.
+pub(crate) fn folded(name: &str) -> String {
+    composed(name).to_lowercase()
 }
 
 /// The text of a file: UTF-8, or what its byte order mark says, with lines that end in `\n`.

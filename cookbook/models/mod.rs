@@ -5,7 +5,7 @@
 
 mod clip;
 mod decode;
-mod files;
+pub(crate) mod files;
 mod gltf;
 mod job;
 pub mod limits;

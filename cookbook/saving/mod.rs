@@ -48,7 +48,8 @@ use crate::{
 const PROGRAM: &str = "Program:";
 
 type WriteComponent = fn(&Scene, Entity) -> serde_json::Result<Box<RawValue>>;
-type ReadComponent = fn(&RawValue, &mut EntityBuilder) -> serde_json::Result<()>;
+/// Returns the names of the fields that the type skipped.
+type ReadComponent = fn(&RawValue, &mut EntityBuilder) -> serde_json::Result<Vec<String>>;
 
 /// Saves and loads scenes. Keep one for the life of the program: it remembers what the stand-ins of
 /// a loaded scene stand for.
@@ -87,7 +88,17 @@ impl Saver {
             }
         };
         let read: ReadComponent = |json, builder| {
-            serde_json::from_str(json.get()).map(|Exact::<T>(value)| _ = builder.add(value))
+            let mut skipped = Vec::new();
+            let note = |path: serde_ignored::Path<'_>| {
+                if let serde_ignored::Path::Map { key, .. } = path {
+                    skipped.push(key);
+                }
+            };
+            // `serde_ignored` cannot follow a map whose keys are floats.
+            let Exact::<T>(value) = serde_ignored::deserialize(json, note)
+                .or_else(|_| serde_json::from_str(json.get()))?;
+            builder.add(value);
+            Ok(skipped)
         };
         self.writers.insert(kind, Some((name.to_owned(), write)));
         self.readers.insert(name.to_owned(), read);

@@ -242,7 +242,13 @@ impl Reader<'_> {
         components.retain(|name, json| {
             let omission = match self.saver.readers.get(name).map(|it| it(json, &mut self.builder))
             {
-                Some(Ok(())) => return false,
+                Some(Ok(skipped)) => {
+                    for field in skipped {
+                        let omission = Omission::UnknownField(name.clone(), field);
+                        self.resolver.report.add(omission, self.resolver.entity);
+                    }
+                    return false;
+                }
                 Some(Err(error)) => Omission::UnreadableComponent(name.clone(), cause(&error)),
                 None => Omission::UnknownComponent(name.clone()),
             };

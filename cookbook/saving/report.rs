@@ -34,6 +34,8 @@ pub enum Omission {
     UnreadableComponent(String, String),
     /// Kept for the next save: an instance of the prefab with this name, which is not registered.
     UnknownPrefab(String),
+    /// Dropped: the name of a registered component, and a field of it that its type does not have.
+    UnknownField(String, String),
     /// Dropped: changes to the entities below an instance's root. The prefab with this name is put
     /// together in another way now, so they were spawned anew.
     ChangedPrefab(String),
@@ -61,6 +63,9 @@ impl fmt::Display for Omission {
             Self::UnknownComponent(name) => write!(f, "the component `{name}` is not registered"),
             Self::UnreadableComponent(name, cause) => write!(f, "`{name}` cannot be read: {cause}"),
             Self::UnknownPrefab(name) => write!(f, "the prefab `{name}` is not registered"),
+            Self::UnknownField(name, field) => {
+                write!(f, "the component `{name}` has no field `{field}`, so that is dropped")
+            }
             Self::ChangedPrefab(name) => {
                 write!(f, "the prefab `{name}` has changed, and was spawned anew")
             }
@@ -84,10 +89,14 @@ impl Report {
     }
 
     /// Fails if a load met something that it could not use, for a program that cannot go on
-    /// without it. A prefab that has only changed is no failure.
+    /// without it. A prefab that has only changed is no failure, and nor is a field that is gone.
     pub fn require_all(&self) -> Result<()> {
-        let is_adapted =
-            |it: &&_| matches!(it, Omission::ChangedPrefab(_) | Omission::NotInPrefab(..));
+        let is_adapted = |it: &&_| {
+            matches!(
+                it,
+                Omission::ChangedPrefab(_) | Omission::NotInPrefab(..) | Omission::UnknownField(..)
+            )
+        };
         let faults = self.omissions.keys().filter(|it| !is_adapted(it));
         let faults: Vec<String> = faults.map(Omission::to_string).collect();
         ensure!(faults.is_empty(), "{}", faults.join("; "));

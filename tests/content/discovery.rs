@@ -201,3 +201,24 @@ fn names_in_a_zip_from_windows_are_in_code_page_437() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_accent_is_the_same_as_one_character_or_two() -> Result<()> {
+    let [one, two] = ["caf\u{e9}", "cafe\u{301}"];
+    let mut ids = Vec::new();
+    for (stored, typed) in [(one, two), (two, one)] {
+        let (shop, object) =
+            (Shop::new()?, format!("mesh = 'core:mesh/cube'\nmaterial = '{typed}'"));
+        let paths = ["objects", "materials"].map(|folder| format!("{folder}/{stored}.toml"));
+        shop.addon("a", "", &[(&paths[0], &object), (&paths[1], "")])?;
+        let addons = shop.discover(None)?;
+        let name = format!("a:object/{typed}");
+        let object = addons.object(&*name)?;
+        assert_eq!(object.name(), format!("a:object/{one}"));
+        let material = addons.material(&*format!("a:material/{stored}"))?;
+        assert!(object.mesh().is_some_and(|mesh| mesh.parts[0].material == material));
+        ids.push(addons.item(&*name)?.id);
+    }
+    assert_eq!(ids[0], ids[1]);
+    Ok(())
+}

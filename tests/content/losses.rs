@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fs};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use vck::prelude::*;
 use vck_cookbook::{
     addons::{Addons, Object},
@@ -88,6 +89,32 @@ fn missing_addons_and_unknown_components_survive_another_save() -> Result<()> {
     assert!(report.contains("`town:material/tin` is missing") && report.contains("`guard` cannot"));
     ignorant.save(&lacking, &addons, &second)?;
     assert_eq!(fs::read_to_string(first)?, fs::read_to_string(second)?);
+    Ok(())
+}
+
+#[test]
+fn a_field_that_a_component_no_longer_has_is_reported() -> Result<()> {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Potion {
+        heals: f32,
+    }
+
+    let (shop, addons, mut scene) = (Shop::new()?, Addons::core(None), Scene::new());
+    let old = serde_json::json!([{ "heals": 2.5, "taste": "foul" }, { "heals": 1, "taste": [] }]);
+    let bag = scene.spawn(Transform::IDENTITY, (old,));
+    let (mut before, mut now) = (Saver::new(), Saver::new());
+    before.register::<serde_json::Value>("bag")?;
+    now.register::<Vec<Potion>>("bag")?;
+    before.save(&scene, &addons, shop.path("a.scene"))?;
+
+    let (scene, report) = now.load(&addons, shop.path("a.scene"))?;
+    let expected = (Omission::UnknownField("bag".into(), "taste".into()), vec![bag]);
+    assert_eq!(report.omissions, BTreeMap::from([expected]));
+    report.require_all()?;
+    assert_eq!(
+        scene.get(bag).as_deref(),
+        Some(&vec![Potion { heals: 2.5 }, Potion { heals: 1.0 }])
+    );
     Ok(())
 }
 

@@ -74,6 +74,37 @@ fn every_float_keeps_its_bits() -> Result<()> {
 }
 
 #[test]
+fn maps_load_with_keys_of_each_kind() -> Result<()> {
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    enum Hand {
+        Left,
+    }
+    /// Is a float in the file.
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    #[serde(from = "f32", into = "f32")]
+    struct Time(u32);
+    impl From<f32> for Time {
+        fn from(time: f32) -> Self {
+            Self(time.to_bits())
+        }
+    }
+    impl From<Time> for f32 {
+        fn from(time: Time) -> Self {
+            Self::from_bits(time.0)
+        }
+    }
+    type Maps = (BTreeMap<Hand, u8>, BTreeMap<Time, u8>);
+
+    let maps: Maps = ([(Hand::Left, 1)].into(), [(0.25.into(), 2)].into());
+    let (mut scene, mut saver) = (Scene::new(), Saver::new());
+    let entity = scene.spawn(Transform::IDENTITY, (maps.clone(),));
+    saver.register::<Maps>("maps")?;
+    let loaded = again(&Shop::new()?, &saver, &Addons::core(None), &scene)?;
+    assert_eq!(loaded.get(entity).as_deref(), Some(&maps));
+    Ok(())
+}
+
+#[test]
 fn a_long_chain_of_parents_loads() -> Result<()> {
     let mut scene = Scene::new();
     let chain: Vec<_> = (0..10_000).map(|_| scene.spawn(Transform::IDENTITY, ())).collect();

@@ -34,6 +34,7 @@ fn names_and_text_as_people_save_them() -> Result<()> {
         "Meine%20Texturen/gr%C3%BCn%201.PNG",
         "./Meine Texturen/grün 1.PNG",
         "meine texturen\\GRÜN 1.png",
+        "Meine Texturen/gru\u{308}n 1.PNG",
         "C:\\Users\\me\\beside.png",
         "file:///nowhere/beside.png",
         "100%41.png",
