@@ -33,7 +33,7 @@ pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let path = in_any_case(path).unwrap_or_else(|| path.into());
+        let path = in_any_spelling(path).unwrap_or_else(|| path.into());
         let about = fs::metadata(&path)?;
         // A pipe or a device might never end.
         ensure!(about.is_file(), "it is not a regular file");
@@ -42,7 +42,7 @@ impl Files for Disk {
     }
 }
 
-fn in_any_case(path: &Path) -> Option<PathBuf> {
+fn in_any_spelling(path: &Path) -> Option<PathBuf> {
     if path.exists() {
         return Some(path.into());
     }
